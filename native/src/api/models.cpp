@@ -1,0 +1,117 @@
+// The C API: models, solving them, and brains on them.
+#include "api/registry.h"
+#include "planning/grid_map.h"
+#include "planning/solver.h"
+#include "tabular/on_model.h"
+
+using namespace qb;
+
+namespace {
+
+template <class Build>
+qb_status create_model(qb_model* model, Build build) {
+    QB_REQUIRE_POINTER(model);
+    const DefaultFloatMode mode;
+    Owned<Model> created;
+    QB_TRY(make(created));
+    QB_TRY(build(*created));
+    return publish(std::move(created), *model);
+}
+
+}  // namespace
+
+qb_status qb_model_create(uint32_t states, uint32_t actions, const qb_transition* transitions,
+                          uint64_t count, const double* starts, qb_model* model) {
+    QB_REQUIRE(transitions != nullptr || count == 0, "transitions is null");
+    return create_model(model, [&](Model& self) { return build_model(states, actions, transitions, count, starts, self); });
+}
+
+qb_status qb_model_from_arrays(uint32_t states, uint32_t actions, const double* probabilities,
+                               const double* rewards, const double* starts, qb_model* model) {
+    QB_REQUIRE_POINTER(probabilities);
+    QB_REQUIRE_POINTER(rewards);
+    return create_model(model, [&](Model& self) { return build_model_from_arrays(states, actions, probabilities, rewards, starts, self); });
+}
+
+qb_status qb_model_from_map(const char* text, uint64_t size, qb_model* model) {
+    QB_REQUIRE(text != nullptr || size == 0, "text is null");
+    constexpr uint64_t kMostBytes = uint64_t{QB_MAX_MAP_CELLS} * 8;
+    if (size > kMostBytes) {
+        return fail(QB_ERROR_LIMIT, "the map has ", size, " bytes; the most is ", kMostBytes);
+    }
+    return create_model(model, [&](Model& self) -> qb_status {
+        GridMap map;
+        QB_TRY(parse_map({text, static_cast<size_t>(size)}, map));
+        return build_grid_world(std::move(map), self);
+    });
+}
+
+qb_status qb_model_destroy(qb_model model) { return retire(model, kModelMember); }
+
+qb_status qb_model_describe(qb_model model, qb_model_info* info) {
+    QB_TRY(check_struct(info, "info"));
+    return with_model(model, [&](const Model& self) -> qb_status {
+        const uint32_t height = self.width != 0 ? self.states / self.width : 0;
+        *info = {sizeof *info, self.states, self.actions, self.width, height, self.next.size()};
+        return QB_OK;
+    });
+}
+
+qb_status qb_model_starts(qb_model model, double* starts) {
+    QB_REQUIRE_POINTER(starts);
+    return with_model(model, [&](const Model& self) -> qb_status {
+        std::fill_n(starts, self.states, 0);
+        for (size_t i = 0; i < self.start_states.size(); ++i) {
+            starts[self.start_states[i]] = self.start_chances[i] - (i > 0 ? self.start_chances[i - 1] : 0);
+        }
+        return QB_OK;
+    });
+}
+
+qb_status qb_model_cells(qb_model model, uint8_t* cells) {
+    QB_REQUIRE_POINTER(cells);
+    return with_model(model, [&](const Model& self) -> qb_status {
+        if (self.cells.empty()) {
+            return fail(QB_ERROR_STATE, "this model was not made from a map");
+        }
+        std::copy(self.cells.begin(), self.cells.end(), cells);
+        return QB_OK;
+    });
+}
+
+qb_status qb_solver_default(qb_solver* solver, uint32_t size) {
+    QB_REQUIRE_POINTER(solver);
+    QB_REQUIRE(size == sizeof *solver, "size is ", size, "; pass sizeof(qb_solver), ", sizeof *solver);
+    *solver = {size, QB_FASTEST, 0.99, 1e-8, 0, 0, 0};
+    return QB_OK;
+}
+
+qb_status qb_model_solve(qb_model model, qb_solver* solver, double* values, int32_t* policy) {
+    QB_TRY(check_struct(solver, "solver"));
+    QB_REQUIRE_POINTER(values);
+    return with_model(model, [&](const Model& self) { return solve(self, *solver, values, policy); });
+}
+
+qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* policy, double* values) {
+    QB_TRY(check_struct(solver, "solver"));
+    QB_REQUIRE_POINTER(values);
+    return with_model(model, [&](const Model& self) -> qb_status {
+        Model chain;
+        QB_TRY(follow_policy(self, policy, chain));
+        return solve(chain, *solver, values, nullptr);
+    });
+}
+
+qb_status qb_brain_seed(qb_brain brain, qb_model model, const double* values, double gamma) {
+    QB_REQUIRE_POINTER(values);
+    return with_model(model, [&](const Model& rules) {
+        return with_brain(brain, [&](Brain& self) { return seed_brain(self, rules, values, gamma); });
+    });
+}
+
+qb_status qb_brain_simulate(qb_brain brain, qb_model model, qb_simulation* simulation) {
+    QB_TRY(check_struct(simulation, "simulation"));
+    return with_model(model, [&](const Model& rules) {
+        return with_brain(brain, [&](Brain& self) { return simulate(self, mint_of(brain), rules, *simulation); });
+    });
+}

@@ -1,0 +1,29 @@
+// The few compiler features that standard C++ has no spelling for.
+#pragma once
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define QB_X64 1
+#include <emmintrin.h>
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define QB_ARM64 1
+#include <arm_neon.h>
+#endif
+
+#if defined(__GNUC__) || defined(__clang__)
+#define QB_INLINE inline __attribute__((always_inline))
+#define QB_INLINE_LAMBDA __attribute__((always_inline))
+#define QB_NOINLINE __attribute__((noinline))
+#define QB_COLD __attribute__((noinline, cold))
+#define QB_PREFETCH(address) __builtin_prefetch(address)
+#else
+#include <intrin.h>
+#define QB_INLINE __forceinline
+#define QB_INLINE_LAMBDA
+#define QB_NOINLINE __declspec(noinline)
+#define QB_COLD __declspec(noinline)
+#ifdef QB_X64
+#define QB_PREFETCH(address) _mm_prefetch(reinterpret_cast<const char*>(address), _MM_HINT_T0)
+#else
+#define QB_PREFETCH(address) static_cast<void>(address)
+#endif
+#endif

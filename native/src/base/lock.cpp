@@ -1,0 +1,46 @@
+#include "base/lock.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#else
+#include <sched.h>
+
+#include <ctime>
+#endif
+
+namespace qb {
+namespace {
+
+// Most calls are over in microseconds; a solve or a large save is worth sleeping through.
+void back_off(unsigned attempt) {
+    constexpr unsigned kSpins = 200;
+    constexpr unsigned kYields = 2000;
+    if (attempt < kSpins) {
+        return;
+    }
+#ifdef _WIN32
+    Sleep(attempt < kYields ? 0 : 1);
+#else
+    if (attempt < kYields) {
+        sched_yield();
+    } else {
+        const timespec pause{0, 100'000};
+        nanosleep(&pause, nullptr);
+    }
+#endif
+}
+
+}  // namespace
+
+void Lock::wait() {
+    unsigned attempt = 0;
+    while (waiting_.exchange(true, std::memory_order_relaxed)) {
+        back_off(attempt++);
+    }
+    while (held_.load(std::memory_order_relaxed) || !try_lock()) {
+        back_off(attempt++);
+    }
+    waiting_.store(false, std::memory_order_relaxed);
+}
+
+}  // namespace qb

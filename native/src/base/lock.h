@@ -1,0 +1,30 @@
+// A lock that costs one atomic exchange when free, and needs no set-up or tear-down.
+#pragma once
+
+#include <atomic>
+
+#include "base/compiler.h"
+
+namespace qb {
+
+class Lock {
+public:
+    QB_INLINE bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
+
+    // Waiters go first, or a thread that calls in a tight loop would starve them.
+    QB_INLINE void lock() {
+        if (waiting_.load(std::memory_order_relaxed) || !try_lock()) [[unlikely]] {
+            wait();
+        }
+    }
+
+    QB_INLINE void unlock() { held_.store(false, std::memory_order_release); }
+
+private:
+    QB_COLD void wait();
+
+    std::atomic<bool> held_{false};
+    std::atomic<bool> waiting_{false};
+};
+
+}  // namespace qb

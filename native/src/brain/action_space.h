@@ -1,0 +1,64 @@
+// Branches of actions as the host sees them, and the one numbered combination that a table uses.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/status.h"
+
+namespace qb {
+
+class ActionSpace {
+public:
+    ActionSpace() = default;
+    explicit ActionSpace(const qb_config& config);
+
+    [[nodiscard]] uint32_t branches() const { return branch_count_; }
+    [[nodiscard]] uint32_t combinations() const { return combinations_; }
+    [[nodiscard]] uint32_t mask_size() const { return mask_size_; }
+    // The words of a set with one bit a combination.
+    [[nodiscard]] uint32_t mask_words() const { return (combinations_ + 31) / 32; }
+
+    // Checks that every branch of the entry has an allowed action.
+    [[nodiscard]] qb_status check_mask(const qb_batch& batch, size_t entry) const;
+    [[nodiscard]] qb_status check_imposed(const qb_batch& batch, size_t entry) const;
+
+    // A null mask allows all.
+    void pack_mask(const uint8_t* mask, uint32_t* bits) const;
+
+    // The combination that a checked entry imposes, or QB_NO_ACTION.
+    [[nodiscard]] int32_t imposed(const qb_batch& batch, size_t entry) const;
+
+    // Writes each entry's combination to the batch's actions and controls.
+    void report(const int32_t* combinations, const qb_batch& batch) const;
+
+    // For up to 32 actions of one branch.
+    static QB_INLINE uint32_t pack_word(const uint8_t* mask, uint32_t count) {
+        uint32_t bits = 0;
+        for (uint32_t i = count; i-- > 0;) {
+            bits = bits * 2 + static_cast<uint32_t>(mask[i] != 0);
+        }
+        return bits;
+    }
+
+private:
+    struct Branch {
+        uint32_t actions;
+        bool wraps;
+        double low;
+        double span;
+        double intervals;
+
+        [[nodiscard]] float control(uint32_t action) const;
+        [[nodiscard]] int32_t nearest_action(float control) const;
+    };
+
+    [[nodiscard]] int32_t imposed_on(const qb_batch& batch, size_t entry, uint32_t branch) const;
+
+    uint32_t branch_count_ = 0;
+    uint32_t combinations_ = 1;
+    uint32_t mask_size_ = 0;
+    Branch branches_[QB_MAX_BRANCHES] = {};
+};
+
+}  // namespace qb

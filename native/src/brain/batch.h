@@ -1,0 +1,54 @@
+// Checks of a qb_batch that do not depend on how the brain learns.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+#include "base/status.h"
+#include "brain/action_space.h"
+
+namespace qb {
+
+inline bool imposes(const qb_batch& batch) {
+    return batch.imposed != nullptr || batch.imposed_controls != nullptr;
+}
+
+inline bool is_terminated(const qb_batch& batch, size_t entry) {
+    return batch.endings != nullptr && (batch.endings[entry] & QB_TERMINATED) != 0;
+}
+
+// The first entry from `first` on that ends, or `count`.
+inline size_t next_ending(const qb_ending* endings, size_t first, size_t count) {
+    for (uint64_t eight = 0; first + sizeof eight <= count; first += sizeof eight) {
+        std::memcpy(&eight, endings + first, sizeof eight);
+        if (eight != 0) {
+            return first + static_cast<size_t>(std::countr_zero(eight)) / 8;
+        }
+    }
+    while (first < count && endings[first] == QB_CONTINUES) {
+        ++first;
+    }
+    return first;
+}
+
+// Points at its arguments.
+inline qb_batch batch_of_one(const qb_agent& agent, const float& reward, const uint8_t* mask) {
+    qb_batch batch{};
+    batch.count = 1;
+    batch.agents = &agent;
+    batch.rewards = &reward;
+    batch.masks = mask;
+    return batch;
+}
+
+// A copy with only the observations, for calls that ignore the other arrays.
+qb_batch observations_of(const qb_batch& batch);
+
+[[nodiscard]] qb_status check_reward(float reward);
+[[nodiscard]] qb_status check_rewards(const float* rewards, uint32_t count);
+
+// Checks all that the batch gives but its agents. Of a terminated entry only the reward counts.
+[[nodiscard]] qb_status check_batch(const qb_batch& batch, const qb_config& config, const ActionSpace& actions);
+
+}  // namespace qb

@@ -1,0 +1,69 @@
+// What changes with every step apart from the values: generator, clocks and statistics.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+
+#include "base/random.h"
+#include "base/schedule.h"
+
+namespace qb {
+
+// The part that a crowd's loop keeps in registers.
+struct Pulse {
+    static constexpr float kErrorKept = 0.999F;
+
+    Random random;
+    uint64_t steps = 0;
+    uint64_t updates = 0;
+    float error_sum = 0;  // of each error's size, faded by kErrorKept at every update
+
+    QB_INLINE void note_error(float error) {
+        // The small addend keeps a converged brain's sum away from slow subnormal numbers.
+        error_sum = error_sum * kErrorKept + (std::fabs(error) + 1e-30F);
+        ++updates;
+    }
+
+    [[nodiscard]] double mean_error() const {
+        const double kept = kErrorKept;
+        const double faded = portable_exp(static_cast<double>(updates) * portable_log(kept));
+        return updates == 0 ? 0 : static_cast<double>(error_sum) * (1 - kept) / (1 - faded);
+    }
+};
+
+struct Progress {
+    Pulse pulse;
+    uint64_t episodes = 0;
+    uint32_t averaged = 0;  // episodes behind the means, up to kWindow
+    uint32_t diverged = 0;
+    double last_return = 0;
+    double mean_return = 0;
+    double mean_length = 0;
+
+    static constexpr uint32_t kWindow = 100;
+
+    void note_episode(double total_reward, uint32_t length) {
+        ++episodes;
+        averaged = std::min(averaged + 1, kWindow);
+        const double weight = 1.0 / averaged;
+        last_return = total_reward;
+        mean_return += (total_reward - mean_return) * weight;
+        mean_length += (length - mean_length) * weight;
+    }
+
+    template <class Self, class Archive>
+    static void describe(Self& self, Archive& archive) {
+        archive(self.pulse.random.state, self.pulse.steps, self.episodes, self.pulse.updates,
+                self.pulse.error_sum, self.averaged, self.diverged, self.last_return,
+                self.mean_return, self.mean_length);
+    }
+
+    [[nodiscard]] bool plausible() const {
+        return std::max({pulse.steps, episodes, pulse.updates}) <= 2 * kMaxCount - 1 &&
+               averaged <= kWindow && diverged <= 1 && std::isfinite(pulse.error_sum) &&
+               std::isfinite(last_return + mean_return + mean_length);
+    }
+};
+
+}  // namespace qb

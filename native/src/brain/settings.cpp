@@ -1,0 +1,288 @@
+#include "brain/settings.h"
+
+#include <algorithm>
+#include <cstring>
+#include <iterator>
+
+#include "base/schedule.h"
+
+namespace qb {
+namespace {
+
+constexpr const char* kAlgorithmNames[] = {"monte_carlo",    "td",       "sarsa", "q_learning",
+                                           "expected_sarsa", "double_q", "dyna_q"};
+
+enum class Change : uint8_t { kNever, kLive };
+
+// Every setting, in file order.
+template <class Visit>
+void for_each_setting(Visit visit) {
+#define QB_SETTING(field, change) visit(#field, &qb_config::field, Change::change)
+    QB_SETTING(algorithm, kNever);
+    QB_SETTING(seed, kNever);
+    QB_SETTING(memory_limit, kLive);
+    QB_SETTING(observation, kNever);
+    QB_SETTING(states, kNever);
+    QB_SETTING(vector_size, kNever);
+    QB_SETTING(tilings, kNever);
+    QB_SETTING(tiles, kNever);
+    QB_SETTING(vector_low, kNever);
+    QB_SETTING(vector_high, kNever);
+    QB_SETTING(actions, kNever);
+    QB_SETTING(control_low, kNever);
+    QB_SETTING(control_high, kNever);
+    QB_SETTING(control_wraps, kNever);
+    QB_SETTING(gamma, kLive);
+    QB_SETTING(alpha, kLive);
+    QB_SETTING(epsilon, kLive);
+    QB_SETTING(temperature, kLive);
+    QB_SETTING(exploration, kLive);
+    QB_SETTING(initial_value, kNever);
+    QB_SETTING(trace_decay, kNever);
+    QB_SETTING(accumulating_traces, kNever);
+    QB_SETTING(every_visit, kNever);
+    QB_SETTING(state_values, kNever);
+    QB_SETTING(count_visits, kNever);
+    QB_SETTING(planning_steps, kLive);
+    QB_SETTING(replay_capacity, kNever);
+    QB_SETTING(replay_updates, kLive);
+    QB_SETTING(greedy, kLive);
+    QB_SETTING(frozen, kLive);
+#undef QB_SETTING
+}
+
+// No setting has padding, so its bytes are its value.
+static_assert(sizeof(qb_schedule) == 32);
+
+template <class Setting>
+const uint8_t* bytes_of(const Setting& setting) {
+    return reinterpret_cast<const uint8_t*>(&setting);
+}
+
+bool is_one_of(qb_algorithm algorithm, std::initializer_list<qb_algorithm> choices) {
+    return std::find(choices.begin(), choices.end(), algorithm) != choices.end();
+}
+
+qb_status check_algorithm(qb_algorithm algorithm) {
+    QB_REQUIRE(algorithm >= 1 && algorithm <= std::ssize(kAlgorithmNames), "algorithm is ",
+               algorithm, "; it must be a qb_algorithm, from 1 to ", std::size(kAlgorithmNames));
+    return QB_OK;
+}
+
+template <class Number>
+qb_status check_range(Number value, const char* name, std::type_identity_t<Number> low,
+                      std::type_identity_t<Number> high) {
+    QB_REQUIRE(value >= low && value <= high, name, " is ", value, "; it must be from ", low,
+               " to ", high);
+    return QB_OK;
+}
+
+qb_status check_bounds(float low, float high, const char* what, size_t index) {
+    QB_REQUIRE(is_moderate(low) && is_moderate(high) && low < high, what, " ", index,
+               " ranges from ", low, " to ", high, "; both must be finite, and low below high");
+    return QB_OK;
+}
+
+template <class Item, size_t Size>
+void clear_from(Item (&items)[Size], size_t first) {
+    std::fill(items + first, items + Size, Item{});
+}
+
+qb_status settle_tiles(qb_config& config) {
+    const uint32_t inputs = config.vector_size;
+    QB_TRY(check_range(inputs, "vector_size", 1, QB_MAX_TILED_INPUTS));
+    QB_TRY(check_range(config.tilings, "tilings", 0, QB_MAX_TILINGS));
+    if (config.tilings == 0) {
+        config.tilings = inputs <= 4 ? 16 : 32;
+    }
+    // The more inputs, the coarser the tiles, or no two observations would share any.
+    constexpr uint32_t kTilesByInputs[] = {10, 8, 6, 5, 4, 4, 3, 3, 2};
+    for (size_t i = 0; i < inputs; ++i) {
+        QB_TRY(check_bounds(config.vector_low[i], config.vector_high[i], "input", i));
+        QB_TRY(check_range(config.tiles[i], "tiles", 0, 1'000'000));
+        if (config.tiles[i] == 0) {
+            config.tiles[i] = kTilesByInputs[std::min<size_t>(inputs, std::size(kTilesByInputs)) - 1];
+        }
+    }
+    return QB_OK;
+}
+
+qb_status settle_observation(qb_config& config) {
+    QB_TRY(check_range(config.observation, "observation", QB_OBSERVE_INDEX, QB_OBSERVE_VECTOR));
+    if (config.observation == QB_OBSERVE_INDEX) {
+        QB_TRY(check_range(config.states, "states", 1, QB_MAX_STATES));
+    } else {
+        QB_REQUIRE(config.states == 0, "states is ", config.states,
+                   ", but applies only to observations that are an index");
+    }
+    if (config.observation == QB_OBSERVE_VECTOR) {
+        QB_TRY(settle_tiles(config));
+    } else {
+        QB_REQUIRE(config.vector_size == 0 && config.tilings == 0 && config.tiles[0] == 0,
+                   "vector_size, tilings and tiles apply only to observations that are a vector");
+    }
+    clear_from(config.tiles, config.vector_size);
+    clear_from(config.vector_low, config.vector_size);
+    clear_from(config.vector_high, config.vector_size);
+    return QB_OK;
+}
+
+qb_status settle_actions(qb_config& config) {
+    if (config.state_values != 0 && config.actions[0] == 0) {
+        config.actions[0] = 1;
+    }
+    QB_TRY(check_range(config.actions[0], "actions", 1, QB_MAX_ACTIONS));
+    uint64_t combinations = 1;
+    size_t branch = 0;
+    for (; branch < QB_MAX_BRANCHES && config.actions[branch] != 0; ++branch) {
+        combinations *= config.actions[branch];
+        QB_REQUIRE(combinations <= QB_MAX_ACTIONS, "the first ", branch + 1, " branches have ",
+                   combinations, " combinations of actions; the most is ", int{QB_MAX_ACTIONS});
+        const float low = config.control_low[branch];
+        const float high = config.control_high[branch];
+        QB_TRY(check_flag(config.control_wraps[branch], "control_wraps"));
+        if (low != 0 || high != 0 || config.control_wraps[branch] != 0) {
+            QB_TRY(check_bounds(low, high, "the control of branch", branch));
+            QB_REQUIRE(config.actions[branch] >= 2, "branch ", branch,
+                       " cuts a range into 1 action; it needs at least 2");
+        }
+    }
+    for (size_t later = branch; later < QB_MAX_BRANCHES; ++later) {
+        QB_REQUIRE(config.actions[later] == 0, "branch ", branch, " has 0 actions, but branch ",
+                   later, " has some");
+    }
+    clear_from(config.control_low, branch);
+    clear_from(config.control_high, branch);
+    clear_from(config.control_wraps, branch);
+    return QB_OK;
+}
+
+qb_status settle_rates(qb_config& config) {
+    QB_TRY(check_range(config.gamma, "gamma", 0, 1));
+    QB_TRY(check_range(config.trace_decay, "trace_decay", 0, 1));
+    QB_TRY(check_range(static_cast<double>(config.initial_value), "initial_value",
+                       -QB_MAX_MAGNITUDE, QB_MAX_MAGNITUDE));
+    QB_TRY(check_range(config.exploration, "exploration", QB_EPSILON_GREEDY, QB_SOFTMAX));
+    QB_TRY(settle_schedule(config.alpha, "alpha", 0, 1));
+    QB_TRY(settle_schedule(config.epsilon, "epsilon", 0, 1));
+    QB_TRY(settle_schedule(config.temperature, "temperature", 1e-30, 1e30));
+    QB_REQUIRE(config.epsilon.clock != QB_BY_VISIT && config.temperature.clock != QB_BY_VISIT,
+               "epsilon and temperature go by step or by episode; only alpha can go by visit");
+    if (config.alpha.clock == QB_BY_VISIT || config.algorithm == QB_MONTE_CARLO) {
+        config.count_visits = 1;
+    }
+    return QB_OK;
+}
+
+qb_status check_combinations(const qb_config& config) {
+    const qb_algorithm rule = config.algorithm;
+    const char* const name = algorithm_name(rule);
+    const bool traces = config.trace_decay > 0;
+    QB_REQUIRE(!traces || is_one_of(rule, {QB_TD, QB_SARSA, QB_Q_LEARNING}),
+               "trace_decay applies to td, sarsa and q_learning, not to ", name);
+    QB_REQUIRE(traces || config.accumulating_traces == 0,
+               "accumulating_traces needs a trace_decay above 0");
+    QB_REQUIRE(config.every_visit == 0 || rule == QB_MONTE_CARLO,
+               "every_visit applies to monte_carlo, not to ", name);
+    QB_REQUIRE(config.state_values == 0 || is_one_of(rule, {QB_MONTE_CARLO, QB_TD}),
+               "state_values applies to monte_carlo and td, not to ", name);
+    QB_REQUIRE(config.state_values == 0 || config.exploration != QB_SOFTMAX,
+               "softmax exploration needs action values, but this brain learns state values");
+    QB_REQUIRE(config.planning_steps == 0 || rule == QB_DYNA_Q,
+               "planning_steps applies to dyna_q, not to ", name);
+    QB_REQUIRE(config.observation != QB_OBSERVE_VECTOR ||
+                   !is_one_of(rule, {QB_MONTE_CARLO, QB_DYNA_Q}),
+               name, " needs states that recur exactly, so an index or a key, not a vector");
+    if (config.replay_capacity == 0) {
+        QB_REQUIRE(config.replay_updates == 0, "replay_updates needs a replay_capacity above 0");
+        return QB_OK;
+    }
+    QB_REQUIRE(is_one_of(rule, {QB_Q_LEARNING, QB_EXPECTED_SARSA, QB_DOUBLE_Q}),
+               "replay applies to q_learning, expected_sarsa and double_q, not to ", name);
+    QB_REQUIRE(!traces, "replay takes steps out of order, so it cannot go with trace_decay");
+    return QB_OK;
+}
+
+}  // namespace
+
+const char* algorithm_name(qb_algorithm algorithm) { return kAlgorithmNames[algorithm - 1]; }
+
+qb_status check_flag(int32_t flag, const char* name) {
+    QB_REQUIRE(flag == 0 || flag == 1, name, " is ", flag, "; it must be 0 or 1");
+    return QB_OK;
+}
+
+qb_status default_settings(qb_config& config, qb_algorithm algorithm) {
+    QB_TRY(check_algorithm(algorithm));
+    config = {};
+    config.size = sizeof config;
+    config.algorithm = algorithm;
+    config.memory_limit = uint64_t{1} << 30;
+    config.gamma = 0.99;
+    // Large steps while a value is new, small ones once they would only add noise.
+    config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0.005, 20};
+    if (algorithm == QB_MONTE_CARLO) {
+        config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0, 1};
+    }
+    config.epsilon.start = 0.1;
+    config.temperature.start = 1;
+    config.planning_steps = algorithm == QB_DYNA_Q ? 10 : 0;
+    return QB_OK;
+}
+
+qb_status settle_settings(qb_config& config) {
+    QB_TRY(check_algorithm(config.algorithm));
+    QB_TRY(check_flag(config.accumulating_traces, "accumulating_traces"));
+    QB_TRY(check_flag(config.every_visit, "every_visit"));
+    QB_TRY(check_flag(config.state_values, "state_values"));
+    QB_TRY(check_flag(config.count_visits, "count_visits"));
+    QB_TRY(check_flag(config.greedy, "greedy"));
+    QB_TRY(check_flag(config.frozen, "frozen"));
+    QB_TRY(check_range(config.memory_limit, "memory_limit", 1, kMaxCount));
+    QB_TRY(check_range(config.planning_steps, "planning_steps", 0, QB_MAX_REHEARSALS));
+    QB_TRY(check_range(config.replay_updates, "replay_updates", 0, QB_MAX_REHEARSALS));
+    if (config.algorithm == QB_TD) {
+        config.state_values = 1;
+    }
+    if (config.replay_capacity != 0 && config.replay_updates == 0) {
+        config.replay_updates = 4;
+    }
+    QB_TRY(settle_observation(config));
+    QB_TRY(settle_actions(config));
+    QB_TRY(settle_rates(config));
+    return check_combinations(config);
+}
+
+qb_status check_only_live_changes(const qb_config& old, const qb_config& wanted) {
+    QB_REQUIRE(old.count_visits != 0 || wanted.alpha.clock != QB_BY_VISIT,
+               "alpha cannot go by visit: this brain was created without count_visits");
+    const char* changed = nullptr;
+    for_each_setting([&](const char* name, auto field, Change change) {
+        if (changed == nullptr && change == Change::kNever &&
+            std::memcmp(bytes_of(old.*field), bytes_of(wanted.*field), sizeof(old.*field)) != 0) {
+            changed = name;
+        }
+    });
+    QB_REQUIRE(changed == nullptr, changed, " cannot change once a brain exists");
+    return QB_OK;
+}
+
+void write_settings(Writer& writer, const qb_config& config) {
+    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/) {
+        writer.array(bytes_of(config.*field), sizeof(config.*field));
+    });
+}
+
+qb_status read_settings(Reader& reader, qb_config& config) {
+    config = {};
+    config.size = sizeof config;
+    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/) {
+        reader.array(reinterpret_cast<uint8_t*>(&(config.*field)), sizeof(config.*field));
+    });
+    if (settle_settings(config) != QB_OK) {
+        return fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error());
+    }
+    return QB_OK;
+}
+
+}  // namespace qb

@@ -1,0 +1,24 @@
+// qb_config: its defaults, its rules, and its place in a file.
+#pragma once
+
+#include "base/status.h"
+#include "storage/bytes.h"
+
+namespace qb {
+
+[[nodiscard]] qb_status default_settings(qb_config& config, qb_algorithm algorithm);
+
+// Refuses wrong settings and fills in automatic ones. Settling twice changes nothing more.
+[[nodiscard]] qb_status settle_settings(qb_config& config);
+
+// Refuses any difference between two settled configs but in live settings.
+[[nodiscard]] qb_status check_only_live_changes(const qb_config& old, const qb_config& wanted);
+
+[[nodiscard]] qb_status check_flag(int32_t flag, const char* name);
+
+void write_settings(Writer& writer, const qb_config& config);
+[[nodiscard]] qb_status read_settings(Reader& reader, qb_config& config);
+
+const char* algorithm_name(qb_algorithm algorithm);
+
+}  // namespace qb

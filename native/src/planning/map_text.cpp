@@ -1,0 +1,246 @@
+#include <cmath>
+
+#include "base/portable_math.h"
+#include "planning/grid_map.h"
+
+namespace qb {
+namespace {
+
+using Text = std::string_view;
+
+// What people and spreadsheets put between cells and numbers.
+constexpr Text kSeparators = " \t,;|\"";
+constexpr int32_t kStrongestWind = 100;
+
+bool is_separator(char letter) { return kSeparators.find(letter) != Text::npos; }
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
+
+// Unlike substr, these cannot throw.
+Text head(Text text, size_t count) { return {text.data(), std::min(count, text.size())}; }
+Text tail(Text text, size_t first) {
+    text.remove_prefix(std::min(first, text.size()));
+    return text;
+}
+
+Text trimmed(Text text) {
+    text = tail(text, text.find_first_not_of(kSeparators));
+    return head(text, text.find_last_not_of(kSeparators) + 1);
+}
+
+// Takes from the front of `text` up to one of `ends`, which is dropped.
+Text take_until(Text& text, Text ends) {
+    const Text taken = head(text, text.find_first_of(ends));
+    text = tail(text, taken.size() + 1);
+    return taken;
+}
+
+bool same_word(Text typed, Text word) {
+    return std::equal(typed.begin(), typed.end(), word.begin(), word.end(),
+                      [](char a, char b) { return upper(a) == upper(b); });
+}
+
+// F and H are how Gymnasium's frozen lake spells floor and pit. 0 for anything else.
+uint8_t cell_for(char letter) {
+    switch (upper(letter)) {
+        case kFloor: case 'F': return kFloor;
+        case kPit: case 'H': return kPit;
+        case kWall: case kStart: case kGoal: case kCliff: return static_cast<uint8_t>(upper(letter));
+        default: return 0;
+    }
+}
+
+// strtod would follow the host's locale, and some standard libraries lack from_chars for doubles.
+bool parse_decimal(Text text, double& number) {
+    const bool negative = text.starts_with('-');
+    text = tail(text, negative || text.starts_with('+') ? 1 : 0);
+    double digits = 0;
+    double scale = 1;
+    size_t marks = 0;
+    for (const char letter : text) {
+        if (is_digit(letter)) {
+            digits = digits * 10 + (letter - '0');
+            scale *= marks > 0 ? 10 : 1;
+        } else if ((letter != '.' && letter != ',') || ++marks > 1) {
+            return false;
+        }
+    }
+    number = (negative ? -digits : digits) / scale;
+    return text.size() > marks && text.size() <= 40;
+}
+
+class MapReader {
+public:
+    explicit MapReader(GridMap& map) : map_(map) {}
+
+    qb_status read(Text text) {
+        QB_REQUIRE(text.find('\0') == Text::npos, "the map is not UTF-8 text: save it as UTF-8");
+        text = tail(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+        while (!text.empty()) {
+            ++line_number_;
+            const size_t end = std::min(text.find_first_of("\r\n"), text.size());
+            const Text line = head(text, end);
+            text = tail(text, end + (tail(text, end).starts_with("\r\n") ? 2 : 1));
+            if (const qb_status status = read_line(head(line, line.find("//"))); status != QB_OK) {
+                return fail(status, "line ", line_number_, ": ", last_error());
+            }
+        }
+        QB_REQUIRE(!map_.cells.empty(), "the map has no rows of cells (. # S G P C)");
+        QB_REQUIRE(map_.wind.empty() || map_.wind.size() == map_.width, "line ", wind_line_, ": wind has ",
+                   map_.wind.size(), " numbers, but the map has ", map_.width, " columns");
+        if (!goal_given_) {
+            map_.goal_reward = map_.step_reward < 0 ? map_.step_reward : 1;
+        }
+        return QB_OK;
+    }
+
+private:
+    qb_status read_line(Text whole) {
+        const Text line = trimmed(whole);
+        if (line.empty()) {
+            return QB_OK;
+        }
+        Text value = line;
+        const Text name = trimmed(take_until(value, ":= \t,;"));
+        value = trimmed(tail(value, value.find_first_not_of(":= \t")));
+        for (size_t i = 0; i < std::size(kSettings); ++i) {
+            // "Cliff walk" is a title, and "cliff -50" a setting.
+            const bool marked = line.find_first_of(":=") != Text::npos || value.find_first_of("0123456789") < 3;
+            if (same_word(name, kSettings[i].name) && marked) {
+                QB_REQUIRE(((settings_seen_ >> i) & 1) == 0, kSettings[i].name, " is set twice");
+                settings_seen_ |= 1U << i;
+                return kSettings[i].field != nullptr ? read_number(kSettings[i], value) : read_wind(value);
+            }
+        }
+        if (same_word(name, "title") || same_word(name, "name")) {
+            return QB_OK;
+        }
+        return is_remark(line) ? check_remark(line, name, value) : read_row(line);
+    }
+
+    // A title or a comment is mostly letters that are not cells. Anything less could be a row with
+    // a mistake, and must not be dropped.
+    [[nodiscard]] static bool is_remark(Text line) {
+        size_t cells = 0;
+        size_t others = 0;
+        size_t letters = 0;
+        for (const char letter : line) {
+            const bool alphabetic = (upper(letter) >= 'A' && upper(letter) <= 'Z') || static_cast<uint8_t>(letter) >= 0x80;
+            letters += alphabetic ? 1 : 0;
+            cells += cell_for(letter) != 0 ? 1 : 0;
+            others += cell_for(letter) == 0 && alphabetic ? 1 : 0;
+        }
+        const bool has_vowels = line.find_first_of("aeiuyAEIUY") != Text::npos;
+        const bool wordy = others >= 2 && letters > cells + others - letters;
+        return wordy && (has_vowels || line.find_first_of(".#") == Text::npos) && !is_one_letter(line);
+    }
+
+    // Such as a wall typed as XXXX.
+    [[nodiscard]] static bool is_one_letter(Text line) {
+        char found = 0;
+        for (const char letter : line) {
+            if (cell_for(letter) == 0 && !is_separator(letter)) {
+                if (found != 0 && found != letter) {
+                    return false;
+                }
+                found = letter;
+            }
+        }
+        return true;
+    }
+
+    // A mistyped setting must not pass for a title.
+    qb_status check_remark(Text line, Text name, Text value) const {
+        if (line.starts_with('#')) {
+            return QB_OK;
+        }
+        double number = 0;
+        const bool numeric = parse_decimal(take_until(value, " \t/%"), number);
+        const bool marked = line.find_first_of(":=") != Text::npos;
+        QB_REQUIRE(!numeric || !marked, "\"", name, "\" is not a setting; those are step, goal, pit, cliff, slip and wind");
+        QB_REQUIRE(map_.cells.empty() && settings_seen_ == 0, "\"", head(line, 40),
+                   "\" is neither a row nor a setting; begin a comment with //");
+        return QB_OK;
+    }
+
+    qb_status read_row(Text line) {
+        // Spaces between some cells only would be floor drawn as blanks, which cannot be counted.
+        const bool spaced = line.find_first_of(kSeparators) != Text::npos;
+        uint32_t count = 0;
+        for (size_t i = 0; i < line.size(); ++i) {
+            if (is_separator(line[i])) {
+                continue;
+            }
+            ++count;
+            const uint8_t cell = cell_for(line[i]);
+            const bool printable = line[i] > ' ' && line[i] <= '~';
+            QB_REQUIRE(cell != 0, "cell ", count, " is ", printable ? head(tail(line, i), 1) : "a special character",
+                       "; cells are . floor, # wall, S start, G goal, P pit, C cliff (a title goes after \"title:\")");
+            QB_REQUIRE(!spaced || i == 0 || is_separator(line[i - 1]), "there is a gap between some cells but not all; write . for floor");
+            if (map_.cells.size() == QB_MAX_MAP_CELLS) {
+                return fail(QB_ERROR_LIMIT, "the map has more than ", int{QB_MAX_MAP_CELLS}, " cells");
+            }
+            QB_TRY(map_.cells.append(cell));
+        }
+        if (map_.width == 0) {
+            map_.width = count;
+            first_row_line_ = line_number_;
+        }
+        QB_REQUIRE(count == map_.width, "this row has ", count, " cells, but the first, on line ", first_row_line_, ", has ", map_.width);
+        return QB_OK;
+    }
+
+    struct Setting {
+        const char* name;
+        double GridMap::* field;
+    };
+    static constexpr Setting kSettings[] = {{"step", &GridMap::step_reward}, {"goal", &GridMap::goal_reward},
+        {"pit", &GridMap::pit_reward}, {"cliff", &GridMap::cliff_reward}, {"slip", &GridMap::slip}, {"wind", nullptr}};
+
+    qb_status read_number(const Setting& setting, Text typed) {
+        const bool percent = typed.ends_with('%');
+        Text divisor = head(typed, typed.size() - (percent ? 1 : 0));
+        const bool fraction = divisor.find('/') != Text::npos;
+        const Text dividend = trimmed(take_until(divisor, "/"));
+        double above = 0;
+        double below = 1;
+        QB_REQUIRE(parse_decimal(dividend, above) && (!fraction || parse_decimal(trimmed(divisor), below)) &&
+                       below != 0 && is_moderate(above / below),
+                   setting.name, " is \"", head(typed, 40), "\"; it must be a number such as -1, 0.25 or 2/3");
+        const size_t comma = dividend.find(',');
+        QB_REQUIRE(comma == Text::npos || dividend.size() - comma != 4 || std::fabs(above) < 1, setting.name, " is \"", typed,
+                   "\", where the comma may mark thousands or decimals; leave it out or write a point");
+        const double number = above / below / (percent ? 100 : 1);
+        QB_REQUIRE(setting.field != &GridMap::slip || (number >= 0 && number <= 1), "slip is ", number, "; it must be from 0 to 1");
+        map_.*setting.field = number;
+        goal_given_ |= setting.field == &GridMap::goal_reward;
+        return QB_OK;
+    }
+
+    qb_status read_wind(Text typed) {
+        wind_line_ = line_number_;
+        QB_REQUIRE(!typed.empty(), "wind needs a number for each column");
+        while (!typed.empty()) {
+            const Text word = take_until(typed, kSeparators);
+            typed = tail(typed, typed.find_first_not_of(kSeparators));
+            double push = 0;
+            QB_REQUIRE(parse_decimal(word, push) && push == std::floor(push) && std::fabs(push) <= kStrongestWind,
+                       "wind has \"", head(word, 40), "\"; each must be a whole number from ", -kStrongestWind, " to ", kStrongestWind);
+            QB_TRY(map_.wind.append(static_cast<int32_t>(push)));
+        }
+        return QB_OK;
+    }
+
+    GridMap& map_;
+    uint64_t line_number_ = 0;
+    uint64_t first_row_line_ = 0;
+    uint64_t wind_line_ = 0;
+    uint32_t settings_seen_ = 0;
+    bool goal_given_ = false;
+};
+
+}  // namespace
+
+qb_status parse_map(std::string_view text, GridMap& map) { return MapReader(map).read(text); }
+
+}  // namespace qb

@@ -1,0 +1,68 @@
+// Dynamic programming. discounted.cpp solves for gamma below 1, and undiscounted.cpp for gamma 1.
+#pragma once
+
+#include <limits>
+
+#include "planning/model.h"
+
+namespace qb {
+
+// One run's inputs and results.
+struct Solving {
+    const Model& model;
+    qb_solver& solver;
+    uint64_t most_sweeps = 0;
+    Array<double> values;  // with a last place, always 0, for the end state
+    Array<int32_t> policy;
+
+    // Counts a pass over the model, and fails once there have been too many.
+    [[nodiscard]] qb_status count_sweep();
+};
+
+struct Choice {
+    double value = -std::numeric_limits<double>::infinity();
+    int32_t action = QB_NO_ACTION;
+};
+
+QB_INLINE double look_ahead(const Model& model, size_t pair, double gamma, const double* values) {
+    return model.expected_reward[pair] + gamma * model.mean_next(pair, values);
+}
+
+// The first of a live state's best actions.
+QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma, const double* values) {
+    Choice best;
+    for (uint32_t action = 0; action < model.actions; ++action) {
+        const size_t pair = model.pair(state, action);
+        if (model.allows(pair)) {
+            const double value = look_ahead(model, pair, gamma, values);
+            // Without a branch, which would be guessed wrongly in most states.
+            best.action ^= (best.action ^ static_cast<int32_t>(action)) & -static_cast<int32_t>(value > best.value);
+            best.value = std::max(best.value, value);
+        }
+    }
+    return best;
+}
+
+// Visits the live states, each time in the other direction, so that news travels far both ways.
+template <class Visit>
+QB_INLINE void sweep_in_place(const Solving& run, Visit visit) {
+    const uint32_t states = run.model.states;
+    const bool backwards = run.solver.sweeps % 2 != 0;
+    for (uint32_t i = 0; i < states; ++i) {
+        const uint32_t state = backwards ? states - 1 - i : i;
+        if (run.model.is_live(state)) {
+            visit(state);
+        }
+    }
+}
+
+// Differences below this share of the values' size may be rounding alone.
+inline constexpr double kRoundingShare = 4 * std::numeric_limits<double>::epsilon();
+
+[[nodiscard]] qb_status solve_discounted(Solving& run);
+[[nodiscard]] qb_status solve_undiscounted(Solving& run);
+
+// Writes nothing unless it succeeds. `policy` may be null.
+[[nodiscard]] qb_status solve(const Model& model, qb_solver& solver, double* values, int32_t* policy);
+
+}  // namespace qb

@@ -1,0 +1,237 @@
+#include "brain/batch.h"
+#include "tabular/brain.h"
+
+namespace qb {
+
+void Brain::write_keys(const qb_batch& batch, size_t entry, size_t place) {
+    const uint32_t tilings = parts_.tilings;
+    uint64_t* const keys = &keys_[place * tilings];
+    const bool wanted = !is_terminated(batch, entry);
+    std::fill_n(&wanted_[place * tilings], tilings, wanted ? 1 : 0);
+    if (!wanted) {
+        std::fill_n(keys, tilings, 0);
+    } else if (parts_.config.observation == QB_OBSERVE_VECTOR) {
+        tiles_.encode(batch.vectors + entry * parts_.config.vector_size, keys);
+    } else {
+        *keys = batch.states[entry];
+    }
+}
+
+qb_status Brain::find_rows(const qb_batch& batch, Table::Unseen unseen) {
+    const size_t count = batch.count;
+    const uint64_t total = uint64_t{count} * parts_.tilings;
+    QB_TRY(rows_.resize(total));
+    uint32_t* const rows = rows_.data();
+    const uint64_t* const states = batch.states;
+    if (parts_.table.dense()) {
+        if (states == nullptr) {
+            std::fill_n(rows, count, 0);
+            return QB_OK;
+        }
+        for (size_t i = 0; i < count; ++i) {
+            rows[i] = static_cast<uint32_t>(states[i]);
+        }
+        // An ending entry's state may be anything.
+        for (size_t i = 0; batch.endings != nullptr && (i = next_ending(batch.endings, i, count)) < count; ++i) {
+            rows[i] = is_terminated(batch, i) ? 0 : rows[i];
+        }
+        return QB_OK;
+    }
+    if (parts_.config.observation == QB_OBSERVE_KEY && batch.endings == nullptr) {
+        return parts_.table.resolve(states, count, nullptr, unseen, rows);
+    }
+    QB_TRY(keys_.resize(total));
+    QB_TRY(wanted_.resize(total));
+    for (size_t entry = 0; entry < count; ++entry) {
+        write_keys(batch, entry, entry);
+    }
+    return parts_.table.resolve(keys_.data(), keys_.size(), wanted_.data(), unseen, rows);
+}
+
+qb_status Brain::find_rows(const qb_batch& before, const qb_batch& after) {
+    const uint64_t total = uint64_t{before.count} * 2 * parts_.tilings;
+    QB_TRY(rows_.resize(total));
+    QB_TRY(keys_.resize(total));
+    QB_TRY(wanted_.resize(total));
+    for (size_t entry = 0; entry < before.count; ++entry) {
+        write_keys(before, entry, 2 * entry);
+        write_keys(after, entry, 2 * entry + 1);
+    }
+    if (parts_.table.dense()) {
+        std::transform(keys_.begin(), keys_.end(), rows_.begin(),
+                       [](uint64_t state) { return static_cast<uint32_t>(state); });
+        return QB_OK;
+    }
+    return parts_.table.resolve(keys_.data(), keys_.size(), wanted_.data(), Table::Unseen::kAdd, rows_.data());
+}
+
+qb_status Brain::check_and_find_rows(const qb_batch& batch, Table::Unseen unseen) {
+    QB_TRY(check_batch(batch, parts_.config, parts_.actions));
+    return find_rows(batch, unseen);
+}
+
+qb_status Brain::reserve_footprints(const Agent& agent, uint32_t steps, bool ending) {
+    Array<Footprint>& footprints = parts_.agents.memory(agent).footprints;
+    const uint64_t wanted = footprints.size() + uint64_t{steps} * parts_.tilings;
+    if (parts_.config.algorithm == QB_MONTE_CARLO && !ending && wanted >= QB_MAX_TRAJECTORY) {
+        return fail(QB_ERROR_LIMIT, "monte_carlo learns when an episode ends, and this one has reached ",
+                    int{QB_MAX_TRAJECTORY}, " steps: end or truncate it");
+    }
+    return footprints.reserve(wanted);
+}
+
+qb_status Brain::reserve_footprints(const qb_batch& batch) {
+    Agents& agents = parts_.agents;
+    qb_status status = QB_OK;
+    // An agent may appear more than once.
+    size_t entry = 0;
+    for (; entry < batch.count && status == QB_OK; ++entry) {
+        const Agent& agent = agents.hot()[member_slot(batch.agents[entry])];
+        const bool ending = batch.endings != nullptr && batch.endings[entry] != QB_CONTINUES;
+        status = reserve_footprints(agent, ++agents.memory(agent).mentions, ending);
+    }
+    while (entry-- > 0) {
+        agents.memory(agents.hot()[member_slot(batch.agents[entry])]).mentions = 0;
+    }
+    return status;
+}
+
+qb_status Brain::prepare_learning(uint32_t transitions) {
+    QB_TRY(check_not_diverged());
+    return parts_.config.algorithm == QB_DYNA_Q ? parts_.world.reserve(transitions)
+                                                : parts_.replay.reserve(transitions);
+}
+
+qb_status Brain::prepare_end(qb_agent handle, uint32_t players) {
+    const Agent* const agent = parts_.agents.find(handle);
+    if (agent == nullptr) {
+        return bad_agent(handle);
+    }
+    if (parts_.config.frozen != 0) {
+        return QB_OK;
+    }
+    QB_TRY(prepare_learning(players));
+    return parts_.agents.keeps_footprints() ? reserve_footprints(*agent, 1, true) : QB_OK;
+}
+
+// With one branch, a combination is the action itself, and goes straight to the host.
+qb_status Brain::reserve_chosen(const qb_batch& batch, int32_t*& chosen) {
+    if (parts_.actions.branches() == 1 && batch.actions != nullptr) {
+        chosen = batch.actions;
+        return QB_OK;
+    }
+    QB_TRY(chosen_.resize(batch.count));
+    chosen = chosen_.data();
+    return QB_OK;
+}
+
+void Brain::report_chosen(const qb_batch& batch, const int32_t* chosen) const {
+    if (batch.controls != nullptr || (batch.actions != nullptr && batch.actions != chosen)) {
+        parts_.actions.report(chosen, batch);
+    }
+}
+
+qb_status Brain::step(const qb_batch& batch) {
+    QB_TRY(parts_.agents.check(batch.count, batch.agents));
+    QB_TRY(check_batch(batch, parts_.config, parts_.actions));
+    const bool learning = parts_.config.frozen == 0;
+    if (learning) {
+        QB_TRY(prepare_learning(batch.count));
+        QB_TRY(parts_.agents.keeps_footprints() ? reserve_footprints(batch) : QB_OK);
+    }
+    int32_t* chosen = nullptr;
+    QB_TRY(reserve_chosen(batch, chosen));
+    QB_TRY(find_rows(batch, learning ? Table::Unseen::kAdd : Table::Unseen::kBlank));
+    kernels_.step(parts_, {batch, rows_.data()}, chosen);
+    report_chosen(batch, chosen);
+    return QB_OK;
+}
+
+qb_status Brain::step_one_with_checks(qb_agent handle, uint64_t state, float reward,
+                                      const uint8_t* mask, int32_t* actions) {
+    QB_REQUIRE_POINTER(actions);
+    const qb_config& config = parts_.config;
+    Agent* const agent = parts_.agents.find(handle);
+    const uint32_t row = config.observation == QB_OBSERVE_KEY ? parts_.table.find(state) : static_cast<uint32_t>(state);
+    const bool known = config.observation == QB_OBSERVE_KEY ? row != Table::kBlankRow || config.frozen != 0
+                                                            : state < config.states;
+    const uint32_t count = parts_.actions.mask_size();
+    if (agent != nullptr && known && is_moderate(reward) && parts_.actions.branches() == 1 &&
+        (mask == nullptr || std::any_of(mask, mask + count, [](uint8_t allowed) { return allowed != 0; }))) {
+        if (config.frozen == 0) {
+            QB_TRY(prepare_learning(1));
+            QB_TRY(parts_.agents.keeps_footprints() ? reserve_footprints(*agent, 1, false) : QB_OK);
+        }
+        *actions = kernels_.step_one(parts_, *agent, row, reward, mask);
+        return QB_OK;
+    }
+    // A new key, several branches, or a mistake to put into words.
+    qb_batch batch = batch_of_one(handle, reward, mask);
+    batch.states = &state;
+    batch.actions = actions;
+    return step(batch);
+}
+
+qb_status Brain::act(const qb_batch& batch, bool greedy) {
+    qb_batch asked = observations_of(batch);
+    asked.masks = batch.masks;
+    QB_REQUIRE(batch.actions != nullptr || batch.controls != nullptr, "actions and controls are both null");
+    int32_t* chosen = nullptr;
+    QB_TRY(reserve_chosen(batch, chosen));
+    QB_TRY(check_and_find_rows(asked, Table::Unseen::kBlank));
+    kernels_.act(parts_, {asked, rows_.data()}, greedy, chosen);
+    report_chosen(batch, chosen);
+    return QB_OK;
+}
+
+qb_status Brain::update(const qb_batch& before, const qb_batch& after) {
+    if (kernels_.update == nullptr) {
+        return fail(QB_ERROR_STATE, "monte_carlo learns from whole episodes: use an agent, and impose its actions");
+    }
+    if (parts_.config.frozen != 0) {
+        return fail(QB_ERROR_STATE, "the brain is frozen, so it cannot learn");
+    }
+    QB_REQUIRE(before.count == after.count, "before has ", before.count, " entries, but after has ", after.count);
+    qb_batch taken = observations_of(before);
+    taken.imposed = before.imposed;
+    taken.imposed_controls = before.imposed_controls;
+    QB_TRY(check_batch(taken, parts_.config, parts_.actions));
+    for (size_t entry = 0; entry < taken.count && parts_.config.state_values == 0; ++entry) {
+        if (!imposes(taken) || parts_.actions.imposed(taken, entry) == QB_NO_ACTION) {
+            return blame_entry(fail(QB_ERROR_ARGUMENT, "the action taken is missing"), entry, taken.count);
+        }
+    }
+    QB_TRY(check_batch(after, parts_.config, parts_.actions));
+    QB_TRY(prepare_learning(after.count));
+    QB_TRY(find_rows(taken, after));
+    kernels_.update(parts_, taken, after, rows_.data());
+    return QB_OK;
+}
+
+qb_status Brain::add_rewards(uint32_t count, const qb_agent* handles, const float* rewards) {
+    QB_TRY(parts_.agents.check(count, handles));
+    QB_REQUIRE(rewards != nullptr || count == 0, "rewards is null");
+    QB_TRY(check_rewards(rewards, count));
+    if (parts_.config.frozen != 0) {
+        return QB_OK;
+    }
+    // An agent may appear more than once, so a sum that is too large shows only on the way.
+    Array<float>& before = pending_before_;
+    QB_TRY(before.resize(count));
+    const auto agent_at = [&](size_t entry) -> Agent& { return parts_.agents.hot()[member_slot(handles[entry])]; };
+    for (size_t entry = 0; entry < count; ++entry) {
+        Agent& agent = agent_at(entry);
+        before[entry] = agent.pending_reward;
+        agent.pending_reward += agent.cell != nullptr ? rewards[entry] : 0;
+        if (!is_moderate(agent.pending_reward)) {
+            const qb_status status = blame_entry(check_reward(agent.pending_reward), entry, count);
+            for (size_t undone = entry + 1; undone-- > 0;) {
+                agent_at(undone).pending_reward = before[undone];
+            }
+            return status;
+        }
+    }
+    return QB_OK;
+}
+
+}  // namespace qb

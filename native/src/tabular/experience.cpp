@@ -1,0 +1,220 @@
+#include "tabular/experience.h"
+
+#include "base/portable_math.h"
+
+namespace qb {
+namespace {
+
+// Whether a loaded mask allows some action, and none that does not exist.
+bool is_usable_mask(const uint32_t* words, uint32_t actions) {
+    const uint32_t* const end = words + (actions + 31) / 32;
+    return std::any_of(words, end, [](uint32_t word) { return word != 0; }) &&
+           (actions % 32 == 0 || end[-1] >> (actions % 32) == 0);
+}
+
+bool is_usable(const Experience& experience, uint32_t tilings, const Table& table) {
+    const auto all_held = [&](const uint32_t* rows) {
+        return std::all_of(rows, rows + tilings, [&](uint32_t row) { return table.holds_row(row); });
+    };
+    const uint32_t actions = table.row_shape().values;
+    return all_held(experience.rows) && experience.action < actions &&
+           is_moderate(experience.reward / 2) &&
+           (experience.next_rows == nullptr ||
+            (all_held(experience.next_rows) && is_usable_mask(experience.next_mask, actions)));
+}
+
+}  // namespace
+
+void Replay::shape(const qb_config& config, uint32_t mask_words) {
+    capacity_ = config.replay_capacity;
+    tilings_ = std::max(config.tilings, 1U);
+    mask_words_ = mask_words;
+    records_.shape(kHeadWords + 2 * tilings_ + mask_words);
+}
+
+qb_status Replay::check_memory_limit(uint64_t bytes) const {
+    const uint64_t needed = uint64_t{capacity_} * records_.words() * 4;
+    if (needed > bytes) {
+        return fail(QB_ERROR_LIMIT, "a replay_capacity of ", capacity_, " needs ", needed,
+                    " bytes, but memory_limit is ", bytes);
+    }
+    return QB_OK;
+}
+
+void Replay::remember(const Experience& experience) {
+    uint32_t* record = nullptr;
+    if (records_.size() < capacity_) {
+        record = records_.append_reserved();
+    } else {
+        record = records_[oldest_];
+        oldest_ = oldest_ + 1 == capacity_ ? 0 : oldest_ + 1;
+    }
+    const bool terminated = experience.next_rows == nullptr;
+    record[kAction] = experience.action;
+    record[kReward] = std::bit_cast<uint32_t>(experience.reward);
+    record[kTerminated] = terminated ? 1 : 0;
+    record += kHeadWords;
+    for (uint32_t i = 0; i < tilings_; ++i) {
+        record[i] = experience.rows[i];
+        record[tilings_ + i] = terminated ? 0 : experience.next_rows[i];
+    }
+    for (uint32_t i = 0; i < mask_words_; ++i) {
+        record[2 * tilings_ + i] = terminated ? 0 : experience.next_mask[i];
+    }
+}
+
+void Replay::write(Writer& writer) const {
+    writer(records_.size(), oldest_);
+    for (uint32_t i = 0; i < records_.size(); ++i) {
+        writer.array(records_[i], records_.words());
+    }
+}
+
+qb_status Replay::read(Reader& reader, const Table& table) {
+    uint32_t count = 0;
+    reader(count, oldest_);
+    QB_EXPECT(reader.holds(count, uint64_t{records_.words()} * 4) && count <= capacity_ &&
+                  (oldest_ == 0 || (count == capacity_ && oldest_ < count)),
+              "replay size");
+    QB_TRY(records_.reserve(count));
+    for (uint32_t i = 0; i < count; ++i) {
+        uint32_t* const record = records_.append_reserved();
+        reader.array(record, records_.words());
+        QB_EXPECT(is_usable(view(record), tilings_, table), "replay");
+    }
+    return QB_OK;
+}
+
+void WorldModel::shape(uint32_t mask_words) {
+    mask_words_ = mask_words;
+    pairs_.shape(kPairWords);
+    outcomes_.shape(kMask + mask_words);
+}
+
+qb_status WorldModel::check_memory_limit(uint64_t bytes) const {
+    const uint64_t needed = outcomes_.size() * outcome_bytes();
+    if (needed > bytes) {
+        return fail(QB_ERROR_LIMIT, "Dyna's model holds ", needed, " bytes, but memory_limit is ", bytes);
+    }
+    return QB_OK;
+}
+
+void WorldModel::set_memory_limit(uint64_t bytes) {
+    most_outcomes_ = std::min<uint64_t>(bytes / outcome_bytes(), QB_MAX_STATES);
+}
+
+uint32_t* WorldModel::add_pair(uint32_t row, uint32_t action, float* link) {
+    uint32_t* const pair = pairs_.append_reserved();
+    store_word(link, pairs_.size());
+    pair[kRow] = row;
+    pair[kAction] = action;
+    pair[kTotal] = 0;
+    pair[kFirstOutcome] = kNone;
+    return pair;
+}
+
+uint32_t* WorldModel::add_outcome(uint32_t& link_to_it) {
+    link_to_it = outcomes_.size();
+    uint32_t* const outcome = outcomes_.append_reserved();
+    outcome[kNextOutcome] = kNone;
+    outcome[kCount] = 0;
+    return outcome;
+}
+
+// The record of this outcome, a new or cleared one if it had none, or null if there is no room.
+uint32_t* WorldModel::outcome_for(uint32_t* pair, const Experience& experience) {
+    const uint32_t next_row = experience.next_rows != nullptr ? *experience.next_rows : kNone;
+    uint32_t* link = &pair[kFirstOutcome];
+    uint32_t* rarest = nullptr;
+    uint32_t known = 0;
+    for (; *link != kNone; ++known) {
+        uint32_t* const outcome = outcomes_[*link];
+        if (outcome[kNextRow] == next_row &&
+            (next_row == kNone || std::equal(outcome + kMask, outcome + kMask + mask_words_, experience.next_mask))) {
+            return outcome;
+        }
+        if (rarest == nullptr || outcome[kCount] < rarest[kCount]) {
+            rarest = outcome;
+        }
+        link = &outcome[kNextOutcome];
+    }
+    if (known < kMostOutcomes && outcomes_.size() >= most_outcomes_) {
+        return nullptr;
+    }
+    uint32_t* const outcome = known < kMostOutcomes ? add_outcome(*link) : rarest;
+    pair[kTotal] -= std::exchange(outcome[kCount], 0);
+    outcome[kMeanReward] = 0;
+    outcome[kNextRow] = next_row;
+    for (uint32_t i = 0; i < mask_words_; ++i) {
+        outcome[kMask + i] = next_row == kNone ? 0 : experience.next_mask[i];
+    }
+    return outcome;
+}
+
+void WorldModel::remember(const Experience& experience, float* link) {
+    const uint32_t number = load_word(link);
+    if (number == 0 && outcomes_.size() >= most_outcomes_) {
+        return;
+    }
+    uint32_t* const pair = number != 0 ? pairs_[number - 1] : add_pair(*experience.rows, experience.action, link);
+    if (pair[kTotal] >= kMostTotal) {
+        pair[kTotal] = 0;
+        for (uint32_t* each = outcomes_[pair[kFirstOutcome]]; each != nullptr; each = next_of(each)) {
+            each[kCount] /= 2;
+            pair[kTotal] += each[kCount];
+        }
+    }
+    if (uint32_t* const outcome = outcome_for(pair, experience)) {
+        ++pair[kTotal];
+        const auto count = static_cast<float>(++outcome[kCount]);
+        const auto mean = std::bit_cast<float>(outcome[kMeanReward]);
+        outcome[kMeanReward] = std::bit_cast<uint32_t>(mean + (experience.reward - mean) / count);
+    }
+}
+
+void WorldModel::write(Writer& writer) const {
+    writer(pairs_.size());
+    for (uint32_t i = 0; i < pairs_.size(); ++i) {
+        const uint32_t* const pair = pairs_[i];
+        const uint32_t* const first = outcomes_[pair[kFirstOutcome]];
+        uint32_t count = 0;
+        for (const uint32_t* each = first; each != nullptr; each = next_of(each)) {
+            ++count;
+        }
+        writer(pair[kRow], pair[kAction], count);
+        for (const uint32_t* each = first; each != nullptr; each = next_of(each)) {
+            writer.array(each + kCount, outcomes_.words() - kCount);
+        }
+    }
+}
+
+qb_status WorldModel::read(Reader& reader, const Table& table) {
+    const RowShape& shape = table.row_shape();
+    uint32_t pairs = 0;
+    reader(pairs);
+    QB_EXPECT(reader.holds(pairs, uint64_t{outcomes_.words()} * 4), "model size");
+    for (uint32_t i = 0; i < pairs; ++i) {
+        uint32_t row = 0;
+        uint32_t action = 0;
+        uint32_t count = 0;
+        reader(row, action, count);
+        QB_EXPECT(table.holds_row(row) && action < shape.values && count <= kMostOutcomes &&
+                      count >= 1 && uint64_t{outcomes_.size()} + count <= most_outcomes_,
+                  "model");
+        float* const link = table.row(row) + action + shape.link;
+        QB_EXPECT(load_word(link) == 0, "model");
+        QB_TRY(reserve(count));
+        uint32_t* const pair = add_pair(row, action, link);
+        for (uint32_t* previous = &pair[kFirstOutcome]; count > 0; --count) {
+            uint32_t* const outcome = add_outcome(*previous);
+            reader.array(outcome + kCount, outcomes_.words() - kCount);
+            QB_EXPECT(outcome[kCount] <= kMostTotal && is_usable(view(pair, outcome), 1, table), "model");
+            pair[kTotal] += outcome[kCount];
+            previous = &outcome[kNextOutcome];
+        }
+        QB_EXPECT(pair[kTotal] >= 1 && pair[kTotal] <= kMostTotal, "model");
+    }
+    return QB_OK;
+}
+
+}  // namespace qb

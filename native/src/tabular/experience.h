@@ -1,0 +1,121 @@
+// Two ways to learn again from the past: replaying recent transitions, and Dyna's learnt model.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "base/random.h"
+#include "base/records.h"
+#include "storage/bytes.h"
+#include "tabular/table.h"
+
+namespace qb {
+
+struct Experience {
+    const uint32_t* rows;
+    uint32_t action;
+    float reward;
+    const uint32_t* next_rows;  // null if the episode terminated
+    const uint32_t* next_mask;
+};
+
+// A ring of the latest transitions.
+class Replay {
+public:
+    void shape(const qb_config& config, uint32_t mask_words);
+    [[nodiscard]] qb_status check_memory_limit(uint64_t bytes) const;
+
+    // Makes room to remember `more` transitions.
+    [[nodiscard]] qb_status reserve(uint32_t more) {
+        return records_.reserve(std::min<uint64_t>(uint64_t{records_.size()} + more, capacity_));
+    }
+
+    void remember(const Experience& experience);
+
+    [[nodiscard]] QB_INLINE Experience sample(Draw draw) const {
+        return view(records_[draw.high_below(records_.size())]);
+    }
+
+    void write(Writer& writer) const;
+    [[nodiscard]] qb_status read(Reader& reader, const Table& table);
+
+private:
+    // Then come the rows, the next rows and the next mask.
+    enum Word : uint8_t { kAction, kReward, kTerminated, kHeadWords };
+
+    [[nodiscard]] QB_INLINE Experience view(const uint32_t* record) const {
+        const uint32_t* const rows = record + kHeadWords;
+        return {rows, record[kAction], std::bit_cast<float>(record[kReward]),
+                record[kTerminated] != 0 ? nullptr : rows + tilings_, rows + size_t{2} * tilings_};
+    }
+
+    Records<uint32_t> records_;
+    uint32_t capacity_ = 0;
+    uint32_t oldest_ = 0;
+    uint32_t tilings_ = 0;
+    uint32_t mask_words_ = 0;
+};
+
+// For each state and action tried, what followed and how often. The textbook's model keeps only the
+// last outcome; this one does the same in a game without chance, and stays right in one with it.
+class WorldModel {
+public:
+    void shape(uint32_t mask_words);
+    [[nodiscard]] qb_status check_memory_limit(uint64_t bytes) const;
+    void set_memory_limit(uint64_t bytes);
+
+    // Makes room to remember `more` transitions.
+    [[nodiscard]] qb_status reserve(uint32_t more) {
+        const uint64_t outcomes = std::min<uint64_t>(uint64_t{outcomes_.size()} + more, most_outcomes_);
+        QB_TRY(pairs_.reserve(std::min<uint64_t>(uint64_t{pairs_.size()} + more, outcomes)));
+        return outcomes_.reserve(outcomes);
+    }
+
+    // `link` is the table's word for this state and action. At the memory limit, outcomes that are
+    // new are left out of the model, and learnt from directly all the same.
+    void remember(const Experience& experience, float* link);
+
+    [[nodiscard]] bool empty() const { return pairs_.size() == 0; }
+
+    [[nodiscard]] QB_INLINE Experience sample(Draw draw) const {
+        const uint32_t* const pair = pairs_[draw.high_below(pairs_.size())];
+        const uint32_t* outcome = outcomes_[pair[kFirstOutcome]];
+        for (uint32_t rank = draw.low_below(pair[kTotal]); rank >= outcome[kCount];) {
+            rank -= outcome[kCount];
+            outcome = outcomes_[outcome[kNextOutcome]];
+        }
+        return view(pair, outcome);
+    }
+
+    void write(Writer& writer) const;
+    [[nodiscard]] qb_status read(Reader& reader, const Table& table);
+
+private:
+    enum PairWord : uint8_t { kRow, kAction, kTotal, kFirstOutcome, kPairWords };
+    enum OutcomeWord : uint8_t { kNextOutcome, kCount, kMeanReward, kNextRow, kMask };
+
+    static constexpr uint32_t kNone = 0xFFFFFFFF;
+    // Bounds the search; past it, a new outcome replaces the rarest.
+    static constexpr uint32_t kMostOutcomes = 32;
+    // Counts are halved here, so that the model follows a game that changes.
+    static constexpr uint32_t kMostTotal = 1024;
+
+    static QB_INLINE Experience view(const uint32_t* pair, const uint32_t* outcome) {
+        return {pair + kRow, pair[kAction], std::bit_cast<float>(outcome[kMeanReward]),
+                outcome[kNextRow] == kNone ? nullptr : outcome + kNextRow, outcome + kMask};
+    }
+    [[nodiscard]] uint64_t outcome_bytes() const { return (uint64_t{outcomes_.words()} + kPairWords) * 4; }
+    [[nodiscard]] uint32_t* next_of(const uint32_t* outcome) const {
+        return outcome[kNextOutcome] == kNone ? nullptr : outcomes_[outcome[kNextOutcome]];
+    }
+    uint32_t* add_pair(uint32_t row, uint32_t action, float* link);
+    uint32_t* add_outcome(uint32_t& link_to_it);
+    uint32_t* outcome_for(uint32_t* pair, const Experience& experience);
+
+    Records<uint32_t> pairs_;
+    Records<uint32_t> outcomes_;
+    uint32_t mask_words_ = 0;
+    uint64_t most_outcomes_ = 0;
+};
+
+}  // namespace qb

@@ -1,0 +1,107 @@
+// Finds the row of a 64-bit key. Extendible hashing: a full segment splits alone, so no insertion
+// moves more than a thousand keys however many there are.
+#pragma once
+
+#include <cstdint>
+
+#include "base/array.h"
+#include "base/random.h"
+
+namespace qb {
+
+class KeyIndex {
+public:
+    static constexpr uint32_t kAbsent = 0;
+    // Just after every segment has split.
+    static constexpr uint32_t kMostBytesPerKey = 34;
+
+    [[nodiscard]] qb_status create();
+
+    QB_INLINE void prefetch(uint64_t key) const {
+        const uint64_t hash = mix(key);
+        QB_PREFETCH(&segment_of(hash).buckets[hash % kBuckets]);
+    }
+
+    [[nodiscard]] QB_INLINE uint32_t find(uint64_t key) const {
+        const uint64_t hash = mix(key);
+        const Bucket* const buckets = segment_of(hash).buckets;
+        for (uint32_t probe = 0; probe < kBuckets; ++probe) {
+            const Bucket& bucket = buckets[(hash + probe) % kBuckets];
+            uint32_t row = kAbsent;
+            for (uint32_t i = 0; i < kSlots; ++i) {
+                row |= bucket.rows[i] & (0U - static_cast<uint32_t>(bucket.keys[i] == key));
+            }
+            if (row != kAbsent || bucket.spilled == 0) [[likely]] {
+                return row;
+            }
+        }
+        return kAbsent;
+    }
+
+    // The key must be absent.
+    [[nodiscard]] qb_status insert(uint64_t key, uint32_t row);
+
+    // Removes the key if its row is `first_row` or later.
+    void erase_from(uint64_t key, uint32_t first_row);
+
+    // In no order that anything may depend on.
+    template <class Visit>
+    void for_each(Visit visit) const {
+        for (const Segment& segment : segments_) {
+            for_each_in(segment.storage->buckets, visit);
+        }
+    }
+
+private:
+    static constexpr uint32_t kSlots = 5;
+    static constexpr uint32_t kBuckets = 256;
+    static constexpr uint32_t kMostKeys = kBuckets * kSlots * 4 / 5;
+
+    // One cache line. An unused slot has the row kAbsent, so a search need not look at `used`.
+    struct Bucket {
+        uint64_t keys[kSlots];
+        uint32_t rows[kSlots];
+        uint16_t used;
+        uint16_t spilled;  // some key that belongs here or earlier lies further on
+    };
+    static_assert(sizeof(Bucket) == kCacheLine);
+
+    struct Buckets {
+        Bucket buckets[kBuckets];
+    };
+
+    struct Segment {
+        Owned<Buckets> storage;
+        uint32_t keys = 0;
+        uint32_t depth = 0;  // leading hash bits that all its keys share
+    };
+
+    struct Entry {
+        Bucket* buckets;
+        uint32_t segment;
+    };
+
+    template <class Visit>
+    static void for_each_in(const Bucket* buckets, Visit visit) {
+        for (const Bucket* bucket = buckets; bucket != buckets + kBuckets; ++bucket) {
+            for (uint32_t i = 0; i < bucket->used; ++i) {
+                visit(bucket->keys[i], bucket->rows[i]);
+            }
+        }
+    }
+
+    [[nodiscard]] size_t entry_of(uint64_t hash) const {
+        return static_cast<size_t>((hash >> 32) >> (32 - depth_));
+    }
+    [[nodiscard]] const Entry& segment_of(uint64_t hash) const { return directory_[entry_of(hash)]; }
+
+    void place(uint64_t key, uint32_t row);
+    [[nodiscard]] qb_status split(uint64_t hash);
+    [[nodiscard]] qb_status double_directory();
+
+    Array<Entry> directory_;
+    uint32_t depth_ = 0;
+    Array<Segment> segments_;
+};
+
+}  // namespace qb

@@ -1,0 +1,369 @@
+// Every tabular learning rule. docs/algorithms.md gives the formulas, and tests/oracle repeats them.
+#pragma once
+
+#include <cmath>
+
+#include "tabular/estimates.h"
+#include "tabular/policy.h"
+
+namespace qb {
+
+// Whether the caller's next move depends on the action, or it has other agents to get on with.
+enum class Pace : uint8_t { kOneAgent, kCrowd };
+
+// Lives for one call, holding in registers what changes at each step. finish() stores it back.
+template <qb_algorithm kRule, Path kPath, Pace kPace = Pace::kCrowd>
+class Learner {
+public:
+    using Values = typename Estimates<kPath>::Values;
+    using Mask = typename Estimates<kPath>::Mask;
+    using Situation = typename Estimates<kPath>::Situation;
+
+    QB_INLINE explicit Learner(Parts& parts)
+        : parts_(parts), q_(parts), pulse_(parts.progress.pulse), rates_(parts.rates), gamma_(parts.gamma) {}
+
+    QB_INLINE void finish() { parts_.progress.pulse = pulse_; }
+
+    [[nodiscard]] QB_INLINE const Estimates<kPath>& estimates() const { return q_; }
+    QB_INLINE void stop_exploring() { rates_.stop_exploring(); }
+
+    // The action to take, without learning.
+    QB_INLINE uint32_t choose(const Situation& now, int32_t imposed) {
+        return choose(policy_values(now), imposed);
+    }
+
+    QB_INLINE uint32_t step(Agent& agent, const Situation& now, float reward, int32_t imposed) {
+        uint32_t action = 0;
+        if (agent.cell != nullptr) [[likely]] {
+            action = learn_and_choose(agent, collect(agent, reward), now, imposed);
+        } else {
+            agent.total_reward = 0;
+            agent.length = 0;
+            action = choose(now, imposed);
+        }
+        remember_action(agent, now, column_of(action));
+        ++pulse_.steps;
+        if (rates_.moving) [[unlikely]] {
+            refresh_rates();
+        }
+        return action;
+    }
+
+    // `last` is null if the episode terminated.
+    QB_INLINE void end(Agent& agent, const Situation* last, float reward) {
+        if (agent.cell == nullptr) {
+            return;
+        }
+        reward = collect(agent, reward);
+        if constexpr (kRule == QB_MONTE_CARLO) {
+            extend_trajectory(agent, reward);
+            learn_from_returns(agent, last);
+        } else {
+            learn(&agent, last_pair(agent), reward, last, QB_NO_ACTION);
+        }
+        drop_episode(agent);
+        parts_.progress.note_episode(agent.total_reward, agent.length);
+        if (parts_.schedules.by_episode()) {
+            refresh_rates();
+        }
+    }
+
+    QB_INLINE void drop_episode(Agent& agent) {
+        if constexpr (kPath.plain) {
+            agent.cell = nullptr;
+            agent.pending_reward = 0;
+        } else {
+            parts_.agents.drop_episode(agent);
+        }
+    }
+
+    // One transition that really happened. Without an agent there are no traces.
+    QB_INLINE void learn(Agent* agent, const Pair& pair, float reward, const Situation* next,
+                         int32_t next_action) {
+        const Target target = target_for(reward, next, next_action);
+        learn_towards(target, agent, pair, reward, next);
+    }
+
+    [[nodiscard]] QB_INLINE uint32_t column_of(uint32_t action) const {
+        return learns_state_values() ? 0 : action;
+    }
+
+private:
+    static constexpr bool kTraceable = kRule == QB_TD || kRule == QB_SARSA || kRule == QB_Q_LEARNING;
+    // Rules whose target comes from the same values as the next choice.
+    static constexpr bool kSharesValues =
+        kRule == QB_Q_LEARNING || kRule == QB_EXPECTED_SARSA || kRule == QB_DYNA_Q;
+    static constexpr bool kOffPolicy = kSharesValues || kRule == QB_DOUBLE_Q;
+
+    // Fainter traces are dropped, so that a step's cost follows the live ones.
+    static constexpr float kFaintestTrace = 1e-3F;
+    // Only tile coding and traces can get here, by feeding on their own errors.
+    static constexpr float kDivergentError = 1e24F;
+
+    struct Target {
+        float value;
+        uint32_t plane = 0;
+    };
+
+    enum class Visit : uint8_t { kReal, kRehearsed };
+
+    [[nodiscard]] QB_INLINE bool learns_state_values() const {
+        return kRule == QB_TD || (kRule == QB_MONTE_CARLO && parts_.config.state_values != 0);
+    }
+    [[nodiscard]] QB_INLINE bool uses_softmax() const { return !kPath.plain && rates_.temperature > 0; }
+    [[nodiscard]] QB_INLINE bool uses_traces() const {
+        return !kPath.plain && kTraceable && parts_.config.trace_decay > 0;
+    }
+    [[nodiscard]] QB_INLINE bool uses_replay() const {
+        return !kPath.plain && kOffPolicy && parts_.config.replay_capacity != 0;
+    }
+
+    QB_INLINE void refresh_rates() {
+        parts_.schedules.compute(pulse_.steps, parts_.progress.episodes, parts_.rates);
+        rates_ = parts_.rates;
+    }
+
+    // ---- The agent's own record ----
+
+    static QB_INLINE float collect(Agent& agent, float reward) {
+        reward += std::exchange(agent.pending_reward, 0.0F);
+        agent.total_reward += static_cast<double>(reward);
+        return reward;
+    }
+
+    [[nodiscard]] QB_INLINE Pair last_pair(Agent& agent) const {
+        return {kPath.tiled ? parts_.agents.memory(agent).tile_rows.data() : &agent.row,
+                agent.cell, agent.column};
+    }
+
+    QB_INLINE void remember_action(Agent& agent, const Situation& now, uint32_t column) const {
+        if constexpr (kPath.tiled) {
+            std::copy_n(now.rows, q_.tilings(), parts_.agents.memory(agent).tile_rows.data());
+        }
+        agent.row = *now.rows;
+        agent.column = column;
+        agent.cell = now.row + column;
+        ++agent.length;
+    }
+
+    // ---- Choosing ----
+
+    [[nodiscard]] QB_INLINE Values policy_values(const Situation& at) const {
+        if (learns_state_values()) {
+            return q_.equal_values(at);
+        }
+        return kRule == QB_DOUBLE_Q ? q_.values_of_both_tables(at) : q_.values(at);
+    }
+
+    QB_INLINE uint32_t choose(const Values& values, int32_t imposed) {
+        if (imposed != QB_NO_ACTION) {
+            return static_cast<uint32_t>(imposed);
+        }
+        const Draw draw = pulse_.random.draw();
+        if (uses_softmax()) {
+            const double tables = kRule == QB_DOUBLE_Q ? 2 : 1;
+            return softmax_choice(values, rates_.temperature * tables, draw, parts_.weight_scratch.data());
+        }
+        const bool explore = draw.high() < rates_.explore_below;
+        return kPace == Pace::kCrowd ? values.pick(explore, draw) : values.pick_soon(explore, draw);
+    }
+
+    QB_INLINE uint32_t learn_and_choose(Agent& agent, float reward, const Situation& now, int32_t imposed) {
+        const Pair last = last_pair(agent);
+        if constexpr (kRule == QB_SARSA) {
+            const uint32_t action = choose(now, imposed);
+            learn(&agent, last, reward, &now, static_cast<int32_t>(action));
+            return action;
+        } else if constexpr (kSharesValues) {
+            Values values = q_.values(now);
+            learn_towards({reward + gamma_ * worth(values)}, &agent, last, reward, &now);
+            if (kRule == QB_DYNA_Q || uses_traces() || uses_replay() || kPath.tiled ||
+                agent.row == *now.rows) {
+                values = q_.values(now);
+            }
+            const uint32_t action = choose(values, imposed);
+            // Watkins: what follows an exploring move says nothing about the greedy policy.
+            if (uses_traces() && q_.value(q_.pair(now, action)) < values.best()) {
+                parts_.agents.memory(agent).footprints.clear();
+            }
+            return action;
+        } else {
+            if constexpr (kRule == QB_MONTE_CARLO) {
+                extend_trajectory(agent, reward);
+            } else {
+                learn(&agent, last, reward, &now, QB_NO_ACTION);
+            }
+            return choose(now, imposed);
+        }
+    }
+
+    // ---- Targets ----
+
+    [[nodiscard]] QB_INLINE float worth(const Values& values) const {
+        if constexpr (kRule == QB_EXPECTED_SARSA) {
+            return uses_softmax() ? softmax_expectation(values, rates_.temperature, parts_.weight_scratch.data())
+                                  : epsilon_greedy_expectation(values, rates_.epsilon);
+        }
+        return values.best();
+    }
+
+    QB_INLINE float worth(const Situation& next, int32_t next_action) {
+        if (learns_state_values()) {
+            return q_.value(q_.pair(next, 0));
+        }
+        if constexpr (kRule == QB_SARSA) {
+            return q_.value(q_.pair(next, choose(next, next_action)));
+        }
+        return worth(q_.values(next));
+    }
+
+    QB_INLINE Target target_for(float reward, const Situation* next, int32_t next_action) {
+        if constexpr (kRule == QB_DOUBLE_Q) {
+            // One table picks the next action, and the other says what it is worth.
+            const Draw draw = pulse_.random.draw();
+            const uint32_t own = draw.high_below(2) * q_.shape().second;
+            if (next == nullptr) {
+                return {reward, own};
+            }
+            const uint32_t best = q_.values(*next, own).pick(false, draw);
+            return {reward + gamma_ * q_.value(q_.pair(*next, best), q_.shape().second - own), own};
+        }
+        return {next == nullptr ? reward : reward + gamma_ * worth(*next, next_action)};
+    }
+
+    // ---- Updates ----
+
+    QB_INLINE bool accept(float error) {
+        if ((uses_traces() || kPath.tiled) && !(std::fabs(error) <= kDivergentError)) [[unlikely]] {
+            parts_.progress.diverged = 1;
+            return false;
+        }
+        pulse_.note_error(error);
+        return true;
+    }
+
+    QB_INLINE void move_towards(Target target, const Pair& pair, Visit visit) {
+        const float error = target.value - q_.value(pair, target.plane);
+        if (accept(error)) {
+            q_.for_each_cell(pair, [&](float* cell, uint32_t /*tiling*/) QB_INLINE_LAMBDA {
+                cell[target.plane] += q_.step_size(cell, rates_.alpha) * error;
+                if (visit == Visit::kReal) {
+                    q_.count_visit(cell);
+                }
+            });
+        }
+    }
+
+    QB_INLINE void learn_towards(Target target, Agent* agent, const Pair& pair, float reward,
+                                 const Situation* next) {
+        if (uses_traces() && agent != nullptr) {
+            move_along_traces(target.value, pair, parts_.agents.memory(*agent).footprints);
+            return;
+        }
+        move_towards(target, pair, Visit::kReal);
+        if (kRule == QB_DYNA_Q || uses_replay()) {
+            rehearse({pair.rows, pair.column, reward, next != nullptr ? next->rows : nullptr,
+                      next != nullptr ? next->mask.words() : nullptr},
+                     pair.cell);
+        }
+    }
+
+    void move_along_traces(float target, const Pair& pair, Array<Footprint>& traces) {
+        const float error = target - q_.value(pair);
+        if (!accept(error)) {
+            return;
+        }
+        const float kept_on_revisit = parts_.config.accumulating_traces != 0 ? 1 : 0;
+        const float fade = parts_.trace_fade;
+        const float alpha = rates_.alpha;
+        uint64_t revisited = 0;
+        size_t live = 0;
+        for (Footprint trace : traces) {
+            if (trace.row == pair.rows[trace.tag] && trace.column == pair.column) {
+                trace.amount = trace.amount * kept_on_revisit + 1;
+                revisited |= uint64_t{1} << trace.tag;
+            }
+            float* const cell = q_.row(trace.row) + trace.column;
+            *cell += q_.step_size(cell, alpha) * error * trace.amount;
+            trace.amount *= fade;
+            traces[live] = trace;
+            live += trace.amount >= kFaintestTrace ? 1 : 0;
+        }
+        traces.truncate(live);
+        q_.for_each_cell(pair, [&](float* cell, uint32_t tiling) {
+            if (((revisited >> tiling) & 1) == 0) {
+                *cell += q_.step_size(cell, alpha) * error;
+                if (fade >= kFaintestTrace) {
+                    traces.append_reserved({pair.rows[tiling], static_cast<uint16_t>(pair.column),
+                                            static_cast<uint16_t>(tiling), fade});
+                }
+            }
+            q_.count_visit(cell);
+        });
+    }
+
+    void rehearse(const Experience& latest, float* cell) {
+        if constexpr (kRule == QB_DYNA_Q) {
+            parts_.world.remember(latest, cell + q_.shape().link);
+            relive(parts_.world, parts_.world.empty() ? 0 : parts_.config.planning_steps);
+        } else {
+            parts_.replay.remember(latest);
+            relive(parts_.replay, parts_.config.replay_updates);
+        }
+    }
+
+    template <class Source>
+    QB_INLINE void relive(const Source& source, uint32_t count) {
+        for (; count > 0; --count) {
+            const Experience past = source.sample(pulse_.random.draw());
+            Target target{};
+            if (past.next_rows != nullptr) {
+                const Situation next = q_.situation(past.next_rows, Mask{past.next_mask});
+                target = target_for(past.reward, &next, QB_NO_ACTION);
+            } else {
+                target = target_for(past.reward, nullptr, QB_NO_ACTION);
+            }
+            move_towards(target, q_.pair(past.rows, past.action), Visit::kRehearsed);
+        }
+    }
+
+    // ---- Monte Carlo ----
+
+    QB_INLINE void extend_trajectory(const Agent& agent, float reward) {
+        parts_.agents.memory(agent).footprints.append_reserved(
+            {agent.row, static_cast<uint16_t>(agent.column), 0, reward});
+    }
+
+    void learn_from_returns(const Agent& agent, const Situation* last) {
+        Array<Footprint>& trajectory = parts_.agents.memory(agent).footprints;
+        const auto count_of = [this](const Footprint& step) {
+            return q_.row(step.row) + step.column + q_.shape().visits;
+        };
+        // The spare top bit of each count marks "seen in this episode", which needs no set.
+        const bool first_only = parts_.config.every_visit == 0;
+        if (first_only) {
+            for (Footprint& step : trajectory) {
+                const uint32_t count = load_word(count_of(step));
+                step.tag = count <= kMaxVisits ? 1 : 0;
+                store_word(count_of(step), count | ~kMaxVisits);
+            }
+        }
+        float gain = last != nullptr ? worth(*last, QB_NO_ACTION) : 0;
+        for (size_t i = trajectory.size(); i-- > 0;) {
+            const Footprint& step = trajectory[i];
+            gain = step.amount + gamma_ * gain;
+            if (!first_only || step.tag != 0) {
+                store_word(count_of(step), load_word(count_of(step)) & kMaxVisits);
+                move_towards({gain}, q_.pair(&step.row, step.column), Visit::kReal);
+            }
+        }
+    }
+
+    Parts& parts_;
+    Estimates<kPath> q_;
+    Pulse pulse_;
+    Rates rates_;
+    float gamma_;
+};
+
+}  // namespace qb

@@ -1,0 +1,12 @@
+// Where a brain meets a model: playing on it, and starting from its solution.
+#pragma once
+
+#include "planning/model.h"
+#include "tabular/brain.h"
+
+namespace qb {
+
+[[nodiscard]] qb_status simulate(Brain& brain, HandleMint& mint, const Model& model, qb_simulation& simulation);
+[[nodiscard]] qb_status seed_brain(Brain& brain, const Model& model, const double* values, double gamma);
+
+}  // namespace qb

@@ -1,0 +1,53 @@
+// Everything that a tabular brain is made of, and the loops that work on it.
+#pragma once
+
+#include "brain/action_space.h"
+#include "brain/progress.h"
+#include "brain/rates.h"
+#include "tabular/agents.h"
+#include "tabular/experience.h"
+#include "tabular/table.h"
+
+namespace qb {
+
+struct Parts {
+    Progress progress;
+    Rates rates;  // always those of `progress` as it stands
+    float gamma = 0;
+    float trace_fade = 0;  // gamma times lambda
+    uint32_t tilings = 1;  // rows for each observation
+    uint32_t choice_width = 0;  // the number of actions, rounded up to a multiple of 4
+    Table table;
+    Agents agents;
+    Schedules schedules;
+    ActionSpace actions;
+    qb_config config{};
+    Replay replay;
+    WorldModel world;
+
+    Array<uint32_t> all_allowed;
+    Array<uint32_t> mask_scratch;
+    Array<uint32_t> tie_scratch;
+    Array<float> value_scratch;
+    Array<double> weight_scratch;
+
+    void refresh_rates() { schedules.compute(progress.pulse.steps, progress.episodes, rates); }
+};
+
+// A batch that has passed every check, with the rows of its observations.
+struct Checked {
+    const qb_batch& batch;
+    const uint32_t* rows;
+};
+
+// The loops compiled for one rule and shape of table. None can fail. They give combinations.
+struct Kernels {
+    void (*step)(Parts&, const Checked&, int32_t* chosen) = nullptr;
+    int32_t (*step_one)(Parts&, Agent&, uint32_t row, float reward, const uint8_t* mask) = nullptr;
+    void (*act)(Parts&, const Checked&, bool greedy, int32_t* chosen) = nullptr;
+    void (*update)(Parts&, const qb_batch& before, const qb_batch& after, const uint32_t* rows) = nullptr;
+};
+
+Kernels select_kernels(const Parts& parts);
+
+}  // namespace qb
