@@ -6,13 +6,14 @@ else()
 endif()
 
 # Fused or reordered arithmetic would give other bits on other processors. These come after the
-# host project's flags, so they also undo its fast-math.
+# host project's flags, so they also undo its fast-math. Packing neighbouring counters into vectors
+# only lengthens the chain from one step to the next.
 if(MSVC)
   set(options /fp:precise /EHs-c- /GR- /W4 /wd4324 /wd4127 $<$<BOOL:${QBRAIN_WERROR}>:/WX>
               $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
 else()
   set(options -fno-fast-math -ffp-contract=off -fno-math-errno -fno-exceptions -fno-rtti
-              -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wconversion
+              -fno-tree-slp-vectorize -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wconversion
               -Wno-sign-conversion $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
 endif()
 

@@ -16,8 +16,9 @@
  *   remembered experience, or the largest crowd so far.
  *
  * Threads
- *   Any thread may make any call, destroy included. Calls on one brain and its agents take turns;
- *   separate brains never wait for each other. The library starts no thread.
+ *   A brain and its agents may be used from any thread, one call at a time. After qb_brain_share,
+ *   calls may overlap, destroy included, and take turns. Models are always safe to share. Separate
+ *   brains never wait for each other, and the library starts no thread.
  *
  * Determinism
  *   The same calls in the same order give the same actions and saved bytes on every platform,
@@ -53,7 +54,7 @@ extern "C" {
 
 /* Limits. A request beyond one is refused. */
 enum {
-    QB_MAX_OBJECTS = 65536,       /* brains and models alive at once */
+    QB_MAX_OBJECTS = 65535,       /* brains and models alive at once */
     QB_MAX_AGENTS = 4000000,      /* agents on one brain, and entries in one batch */
     QB_MAX_STATES = 1000000000,   /* states of one table or model */
     QB_MAX_ACTIONS = 65536,       /* combinations of all branches' actions */
@@ -276,6 +277,10 @@ QB_API qb_status qb_brain_create(const qb_config* config, qb_brain* brain);
 /* Destroys a brain and its agents. */
 QB_API qb_status qb_brain_destroy(qb_brain brain);
 
+/* Lets several threads call this brain and its agents at once, from now on, for a few nanoseconds a
+ * call. Without it an overlap is undefined, though it is usually caught as QB_ERROR_STATE. */
+QB_API qb_status qb_brain_share(qb_brain brain);
+
 /* Reads the settings, with automatic ones filled in. Set config->size first. */
 QB_API qb_status qb_brain_config(qb_brain brain, qb_config* config);
 
@@ -304,7 +309,7 @@ QB_API qb_status qb_brain_save(qb_brain brain, void* buffer, uint64_t capacity, 
 QB_API qb_status qb_brain_load(const void* bytes, uint64_t size, qb_brain* brain);
 
 /* Saves to a UTF-8 path. The file is replaced in one move, so a crash leaves the old one or the
- * new one. The brain is free for other threads while the disk is written. A brain that has
+ * new one. A shared brain is free for other threads while the disk is written. A brain that has
  * diverged is refused, so that it cannot replace a good save. */
 QB_API qb_status qb_brain_save_file(qb_brain brain, const char* path);
 
@@ -431,7 +436,8 @@ QB_API qb_status qb_brain_update(qb_brain brain, const qb_batch* before, const q
  * initial value. QB_DOUBLE_Q gives the mean of its two tables. */
 QB_API qb_status qb_brain_values(qb_brain brain, const qb_batch* batch, float* values);
 
-/* Writes the values of each of the batch's observations. Tile coding also moves their neighbours. */
+/* Writes the values of each of the batch's observations. Tile coding also moves their neighbours.
+ */
 QB_API qb_status qb_brain_set_values(qb_brain brain, const qb_batch* batch, const float* values);
 
 /* Reads a visit count for each value, if config.count_visits. Counts stop at 2^31 - 1. Tile coding
@@ -527,8 +533,9 @@ QB_API qb_status qb_model_solve(qb_model model, qb_solver* solver, double* value
 QB_API qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* policy,
                                    double* values);
 
-/* Sets an index or key brain's values from a model's state `values`, looking one step ahead with discount
- * `gamma`. Visit counts rise to 1,000, so that further learning refines the values gently. */
+/* Sets an index or key brain's values from a model's state `values`, looking one step ahead with
+ * discount `gamma`. Visit counts rise to 1,000, so that further learning refines the values gently.
+ */
 QB_API qb_status qb_brain_seed(qb_brain brain, qb_model model, const double* values, double gamma);
 
 /* How long to simulate, and how it went. Zero it, then set `size` and at least one budget. */
@@ -551,7 +558,8 @@ typedef struct qb_simulation {
 } qb_simulation;
 
 /* Plays an index or key brain on a model, inside the library. It learns unless frozen, so a greedy,
- * frozen brain is evaluated. If a limit or divergence stops it, what was learnt until then stays. */
+ * frozen brain is evaluated. If a limit or divergence stops it, what was learnt until then stays.
+ */
 QB_API qb_status qb_brain_simulate(qb_brain brain, qb_model model, qb_simulation* simulation);
 
 #ifdef __cplusplus

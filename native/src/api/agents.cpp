@@ -6,15 +6,19 @@ using namespace qb;
 
 namespace {
 
-qb_status create_agents(qb_brain brain, uint32_t count, const uint64_t* ids, Agents::Saved saved, qb_agent* agents) {
-    return with_brain(brain, [&](Brain& self) { return self.agents().create(mint_of(brain), count, ids, saved, agents); });
+qb_status create_agents(qb_brain brain, uint32_t count, const uint64_t* ids, Agents::Saved saved,
+                        qb_agent* agents) {
+    return with_brain(brain, [&](Brain& self) {
+        return self.agents().create(mint_of(brain), count, ids, saved, agents);
+    });
 }
 
 qb_status step_alone(const qb_batch& batch) {
     return with_brain_of(*batch.agents, [&](Brain& self) { return self.step(batch); });
 }
 
-qb_status end_alone(qb_agent agent, qb_ending ending, const uint64_t* state, const float* vector, float reward, const uint8_t* mask) {
+qb_status end_alone(qb_agent agent, qb_ending ending, const uint64_t* state, const float* vector,
+                    float reward, const uint8_t* mask) {
     qb_batch batch = batch_of_one(agent, reward, mask);
     batch.endings = &ending;
     batch.states = state;
@@ -41,10 +45,10 @@ qb_status qb_agents_ids(qb_brain brain, uint32_t count, const qb_agent* agents, 
     QB_TRY(check_count(count));
     QB_REQUIRE(ids != nullptr || count == 0, "ids is null");
     return with_brain(brain, [&](Brain& self) -> qb_status {
-        Agents& all = self.agents();
-        QB_TRY(all.check(count, agents));
+        Agent* const* crowd = nullptr;
+        QB_TRY(self.agents().gather(count, agents, crowd));
         for (size_t i = 0; i < count; ++i) {
-            ids[i] = all.memory(all.hot()[member_slot(agents[i])]).id;
+            ids[i] = self.agents().memory(*crowd[i]).id;
         }
         return QB_OK;
     });
@@ -62,11 +66,15 @@ qb_status qb_brain_suspended(qb_brain brain, uint64_t* ids, uint64_t capacity, u
     });
 }
 
-qb_status qb_agent_step(qb_agent agent, uint64_t state, float reward, const uint8_t* mask, int32_t* actions) {
-    return with_brain_of(agent, [&](Brain& self) QB_INLINE_LAMBDA { return self.step_one(agent, state, reward, mask, actions); });
+qb_status qb_agent_step(qb_agent agent, uint64_t state, float reward, const uint8_t* mask,
+                        int32_t* actions) {
+    return with_brain_of(agent, [&](Brain& self) QB_INLINE_LAMBDA {
+        return self.step_one(agent, state, reward, mask, actions);
+    });
 }
 
-qb_status qb_agent_step_vector(qb_agent agent, const float* vector, float reward, const uint8_t* mask, int32_t* actions) {
+qb_status qb_agent_step_vector(qb_agent agent, const float* vector, float reward,
+                               const uint8_t* mask, int32_t* actions) {
     QB_REQUIRE_POINTER(actions);
     qb_batch batch = batch_of_one(agent, reward, mask);
     batch.vectors = vector;
@@ -86,25 +94,33 @@ qb_status qb_agent_truncate(qb_agent agent, uint64_t state, float reward, const 
     return end_alone(agent, QB_TRUNCATED, &state, nullptr, reward, mask);
 }
 
-qb_status qb_agent_truncate_vector(qb_agent agent, const float* vector, float reward, const uint8_t* mask) {
+qb_status qb_agent_truncate_vector(qb_agent agent, const float* vector, float reward,
+                                   const uint8_t* mask) {
     return end_alone(agent, QB_TRUNCATED, nullptr, vector, reward, mask);
 }
 
 qb_status qb_agent_reset(qb_agent agent) {
     return with_brain_of(agent, [&](Brain& self) -> qb_status {
-        QB_TRY(self.agents().check(1, &agent));
-        self.agents().drop_episode(self.agents().hot()[member_slot(agent)]);
+        Agent* const found = self.agents().find(agent);
+        if (found == nullptr) {
+            return bad_agent(agent);
+        }
+        self.agents().drop_episode(*found);
         return QB_OK;
     });
 }
 
 qb_status qb_match_end(uint32_t count, const qb_agent* players, const float* rewards) {
     QB_TRY(check_count(count));
-    QB_REQUIRE(count == 0 || (players != nullptr && rewards != nullptr), "players or rewards is null");
+    QB_REQUIRE(count == 0 || (players != nullptr && rewards != nullptr),
+               "players or rewards is null");
     const DefaultFloatMode mode;
     QB_TRY(check_rewards(rewards, count));
     for (size_t i = 0; i < count; ++i) {
-        QB_TRY(blame_entry(with_brain_of(players[i], [&](Brain& self) { return self.prepare_end(players[i], count); }), i, count));
+        QB_TRY(blame_entry(
+            with_brain_of(players[i],
+                          [&](Brain& self) { return self.prepare_end(players[i], count); }),
+            i, count));
     }
     for (size_t i = 0; i < count; ++i) {
         QB_TRY(qb_agent_end(players[i], rewards[i]));
@@ -117,7 +133,8 @@ qb_status qb_crowd_step(qb_brain brain, const qb_batch* batch) {
     return with_brain(brain, [&](Brain& self) { return self.step(*batch); });
 }
 
-qb_status qb_crowd_reward(qb_brain brain, uint32_t count, const qb_agent* agents, const float* rewards) {
+qb_status qb_crowd_reward(qb_brain brain, uint32_t count, const qb_agent* agents,
+                          const float* rewards) {
     QB_TRY(check_count(count));
     return with_brain(brain, [&](Brain& self) { return self.add_rewards(count, agents, rewards); });
 }

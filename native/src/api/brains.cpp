@@ -6,7 +6,8 @@ using namespace qb;
 
 qb_status qb_config_default(qb_config* config, uint32_t size, qb_algorithm algorithm) {
     QB_REQUIRE_POINTER(config);
-    QB_REQUIRE(size == sizeof *config, "size is ", size, "; pass sizeof(qb_config), ", sizeof *config);
+    QB_REQUIRE(size == sizeof *config, "size is ", size, "; pass sizeof(qb_config), ",
+               sizeof *config);
     return default_settings(*config, algorithm);
 }
 
@@ -21,6 +22,13 @@ qb_status qb_brain_create(const qb_config* config, qb_brain* brain) {
 }
 
 qb_status qb_brain_destroy(qb_brain brain) { return retire(brain, kBrainMember); }
+
+qb_status qb_brain_share(qb_brain brain) {
+    return with_object(brain, kBrainMember, [](Slot& slot) -> qb_status {
+        slot.unshared.store(false, std::memory_order_relaxed);
+        return QB_OK;
+    });
+}
 
 qb_status qb_brain_config(qb_brain brain, qb_config* config) {
     QB_TRY(check_struct(config, "config"));

@@ -24,7 +24,8 @@ qb_status qb_hash_key(const void* bytes, uint64_t size, uint64_t* key) {
     uint64_t hash = combine(0, size);
     for (uint64_t done = 0; done < size; done += sizeof hash) {
         uint64_t word = 0;
-        std::memcpy(&word, first + done, static_cast<size_t>(std::min<uint64_t>(size - done, sizeof word)));
+        std::memcpy(&word, first + done,
+                    static_cast<size_t>(std::min<uint64_t>(size - done, sizeof word)));
         hash = combine(hash, word);
     }
     *key = hash;

@@ -23,14 +23,18 @@ qb_status create_model(qb_model* model, Build build) {
 qb_status qb_model_create(uint32_t states, uint32_t actions, const qb_transition* transitions,
                           uint64_t count, const double* starts, qb_model* model) {
     QB_REQUIRE(transitions != nullptr || count == 0, "transitions is null");
-    return create_model(model, [&](Model& self) { return build_model(states, actions, transitions, count, starts, self); });
+    return create_model(model, [&](Model& self) {
+        return build_model(states, actions, transitions, count, starts, self);
+    });
 }
 
 qb_status qb_model_from_arrays(uint32_t states, uint32_t actions, const double* probabilities,
                                const double* rewards, const double* starts, qb_model* model) {
     QB_REQUIRE_POINTER(probabilities);
     QB_REQUIRE_POINTER(rewards);
-    return create_model(model, [&](Model& self) { return build_model_from_arrays(states, actions, probabilities, rewards, starts, self); });
+    return create_model(model, [&](Model& self) {
+        return build_model_from_arrays(states, actions, probabilities, rewards, starts, self);
+    });
 }
 
 qb_status qb_model_from_map(const char* text, uint64_t size, qb_model* model) {
@@ -62,7 +66,8 @@ qb_status qb_model_starts(qb_model model, double* starts) {
     return with_model(model, [&](const Model& self) -> qb_status {
         std::fill_n(starts, self.states, 0);
         for (size_t i = 0; i < self.start_states.size(); ++i) {
-            starts[self.start_states[i]] = self.start_chances[i] - (i > 0 ? self.start_chances[i - 1] : 0);
+            starts[self.start_states[i]] =
+                self.start_chances[i] - (i > 0 ? self.start_chances[i - 1] : 0);
         }
         return QB_OK;
     });
@@ -81,7 +86,8 @@ qb_status qb_model_cells(qb_model model, uint8_t* cells) {
 
 qb_status qb_solver_default(qb_solver* solver, uint32_t size) {
     QB_REQUIRE_POINTER(solver);
-    QB_REQUIRE(size == sizeof *solver, "size is ", size, "; pass sizeof(qb_solver), ", sizeof *solver);
+    QB_REQUIRE(size == sizeof *solver, "size is ", size, "; pass sizeof(qb_solver), ",
+               sizeof *solver);
     *solver = {size, QB_FASTEST, 0.99, 1e-8, 0, 0, 0};
     return QB_OK;
 }
@@ -89,10 +95,12 @@ qb_status qb_solver_default(qb_solver* solver, uint32_t size) {
 qb_status qb_model_solve(qb_model model, qb_solver* solver, double* values, int32_t* policy) {
     QB_TRY(check_struct(solver, "solver"));
     QB_REQUIRE_POINTER(values);
-    return with_model(model, [&](const Model& self) { return solve(self, *solver, values, policy); });
+    return with_model(model,
+                      [&](const Model& self) { return solve(self, *solver, values, policy); });
 }
 
-qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* policy, double* values) {
+qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* policy,
+                            double* values) {
     QB_TRY(check_struct(solver, "solver"));
     QB_REQUIRE_POINTER(values);
     return with_model(model, [&](const Model& self) -> qb_status {
@@ -105,13 +113,15 @@ qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* pol
 qb_status qb_brain_seed(qb_brain brain, qb_model model, const double* values, double gamma) {
     QB_REQUIRE_POINTER(values);
     return with_model(model, [&](const Model& rules) {
-        return with_brain(brain, [&](Brain& self) { return seed_brain(self, rules, values, gamma); });
+        return with_brain(brain,
+                          [&](Brain& self) { return seed_brain(self, rules, values, gamma); });
     });
 }
 
 qb_status qb_brain_simulate(qb_brain brain, qb_model model, qb_simulation* simulation) {
     QB_TRY(check_struct(simulation, "simulation"));
     return with_model(model, [&](const Model& rules) {
-        return with_brain(brain, [&](Brain& self) { return simulate(self, mint_of(brain), rules, *simulation); });
+        return with_brain(
+            brain, [&](Brain& self) { return simulate(self, mint_of(brain), rules, *simulation); });
     });
 }

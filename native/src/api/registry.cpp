@@ -2,25 +2,33 @@
 
 namespace qb {
 
-constinit Slot slots[QB_MAX_OBJECTS];
+constinit Slot slots[QB_MAX_OBJECTS + 1];
 
 namespace {
 
+// Vacant slots queue up, and rest a while before they are used again. So a stale handle does not
+// reach into some other thread's new, unshared brain. Slot 0 belongs to the null handle.
+constexpr uint32_t kRestingSlots = 1024;
 constinit Lock vacancy_lock;
-constinit uint32_t slots_used = 0;
-constinit uint32_t first_free = 0;  // a slot's number plus 1, or 0
+constinit uint32_t slots_used = 1;
+constinit uint16_t vacant[std::size(slots)];
+constinit uint16_t first_vacant = 0;
+constinit uint32_t vacant_count = 0;
 
 qb_status claim_slot(uint32_t& index) {
     vacancy_lock.lock();
-    const bool full = first_free == 0 && slots_used == QB_MAX_OBJECTS;
-    if (first_free != 0) {
-        index = first_free - 1;
-        first_free = slots[index].next_free;
+    const bool all_used = slots_used == std::size(slots);
+    const bool full = all_used && vacant_count == 0;
+    if (vacant_count > (all_used ? 0 : kRestingSlots)) {
+        index = vacant[first_vacant++];
+        --vacant_count;
     } else if (!full) {
         index = slots_used++;
     }
     vacancy_lock.unlock();
-    return full ? fail(QB_ERROR_LIMIT, "there are already ", int{QB_MAX_OBJECTS}, " brains and models") : QB_OK;
+    return full ? fail(QB_ERROR_LIMIT, "there are already ", int{QB_MAX_OBJECTS},
+                       " brains and models")
+                : QB_OK;
 }
 
 // Frees what a slot holds, once it has no handle and no user left. Needs the slot's lock.
@@ -30,8 +38,10 @@ void vacate_if_unused(Slot& slot) {
     }
     Owned<Brain>(std::exchange(slot.brain, nullptr)).reset();
     Owned<Model>(std::exchange(slot.model, nullptr)).reset();
+    slot.unshared.store(false, std::memory_order_relaxed);
     vacancy_lock.lock();
-    slot.next_free = std::exchange(first_free, slot.mint.slot + 1);
+    vacant[(first_vacant + vacant_count++) % std::size(vacant)] =
+        static_cast<uint16_t>(slot.mint.slot);
     vacancy_lock.unlock();
 }
 
@@ -43,6 +53,7 @@ qb_status publish_as(Owned<Object> object, Object* Slot::* place, uint32_t kind,
     slot.lock.lock();
     slot.*place = object.release();
     slot.mint.slot = index;
+    slot.unshared.store(kind == kBrainMember, std::memory_order_relaxed);
     handle = slot.handle = slot.mint.issue(kind);
     slot.lock.unlock();
     return QB_OK;
@@ -59,13 +70,17 @@ qb_status publish(Owned<Model> model, qb_model& handle) {
 }
 
 qb_status retire(uint64_t handle, uint32_t kind) {
-    const Access access(handle);
-    if (!access.is(handle, kind)) {
-        return bad_object(handle, kind);
-    }
-    access.slot().handle = 0;
-    vacate_if_unused(access.slot());
-    return QB_OK;
+    return with_object(handle, kind, [](Slot& slot) -> qb_status {
+        slot.handle = 0;
+        vacate_if_unused(slot);
+        return QB_OK;
+    });
+}
+
+qb_status overlapping_calls() {
+    return fail(
+        QB_ERROR_STATE,
+        "another call on this brain is running: use one thread at a time, or qb_brain_share");
 }
 
 qb_status bad_object(uint64_t handle, uint32_t kind) {
@@ -73,25 +88,25 @@ qb_status bad_object(uint64_t handle, uint32_t kind) {
     if (handle == 0) {
         return fail(QB_ERROR_HANDLE, "the ", name, " is null");
     }
-    return member_slot(handle) == kind ? fail(QB_ERROR_HANDLE, "the ", name, " was destroyed")
-                                       : fail(QB_ERROR_HANDLE, "the handle is not that of a ", name);
+    return member_slot(handle) == kind
+               ? fail(QB_ERROR_HANDLE, "the ", name, " was destroyed")
+               : fail(QB_ERROR_HANDLE, "the handle is not that of a ", name);
 }
 
-ModelUse::ModelUse(qb_model handle) : slot_(slots[object_slot(handle)]) {
-    const Access access(handle);
-    if (access.is(handle, kModelMember)) {
-        model_ = slot_.model;
-        ++slot_.model_users;
-    }
+qb_status begin_model_use(qb_model handle, const Model*& model) {
+    return with_object(handle, kModelMember, [&](Slot& slot) -> qb_status {
+        model = slot.model;
+        ++slot.model_users;
+        return QB_OK;
+    });
 }
 
-ModelUse::~ModelUse() {
-    if (model_ != nullptr) {
-        slot_.lock.lock();
-        --slot_.model_users;
-        vacate_if_unused(slot_);
-        slot_.lock.unlock();
-    }
+void end_model_use(qb_model handle) {
+    Slot& slot = slots[object_slot(handle)];
+    slot.lock.lock();
+    --slot.model_users;
+    vacate_if_unused(slot);
+    slot.lock.unlock();
 }
 
 }  // namespace qb

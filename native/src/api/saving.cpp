@@ -86,5 +86,7 @@ qb_status qb_brain_load_file(const char* path, qb_brain* brain) {
     QB_REQUIRE(path != nullptr && *path != '\0', "path is null or empty");
     QB_REQUIRE_POINTER(brain);
     const qb_status status = load_from_file(path, brain);
-    return status == QB_ERROR_FORMAT || status == QB_ERROR_VERSION ? fail(status, "\"", path, "\": ", last_error()) : status;
+    return status == QB_ERROR_FORMAT || status == QB_ERROR_VERSION
+               ? fail(status, "\"", path, "\": ", last_error())
+               : status;
 }

@@ -12,10 +12,12 @@ inline constexpr uint32_t kMemberBits = 22;
 inline constexpr uint32_t kMemberMask = (1U << kMemberBits) - 1;
 inline constexpr uint32_t kBrainMember = kMemberMask;
 inline constexpr uint32_t kModelMember = kMemberMask - 1;
-static_assert(QB_MAX_AGENTS < kModelMember && QB_MAX_OBJECTS == 1 << 16);
+static_assert(QB_MAX_AGENTS < kModelMember && QB_MAX_OBJECTS + 1 == 1 << 16);
 
 constexpr uint32_t object_slot(uint64_t handle) { return static_cast<uint32_t>(handle >> 48); }
-constexpr uint32_t member_slot(uint64_t handle) { return static_cast<uint32_t>(handle) & kMemberMask; }
+constexpr uint32_t member_slot(uint64_t handle) {
+    return static_cast<uint32_t>(handle) & kMemberMask;
+}
 
 // Issues the handles of one object slot. It outlives the objects there, so that a handle of the
 // last tenant never matches one of the next.

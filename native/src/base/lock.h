@@ -18,6 +18,16 @@ public:
         }
     }
 
+    // For an owner that promises to use one thread at a time: no atomic exchange, and so only a
+    // good chance of noticing when it breaks that promise.
+    QB_INLINE bool lock_unopposed() {
+        if (held_.load(std::memory_order_acquire)) [[unlikely]] {
+            return false;
+        }
+        held_.store(true, std::memory_order_relaxed);
+        return true;
+    }
+
     QB_INLINE void unlock() { held_.store(false, std::memory_order_release); }
 
 private:

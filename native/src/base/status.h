@@ -8,19 +8,19 @@
 #include "base/compiler.h"
 #include "qbrain.h"
 
-#define QB_TRY(call)                                                        \
-    do {                                                                    \
+#define QB_TRY(call)                                                             \
+    do {                                                                         \
         if (const qb_status qb_tried = (call); qb_tried != QB_OK) [[unlikely]] { \
-            return qb_tried;                                                \
-        }                                                                   \
+            return qb_tried;                                                     \
+        }                                                                        \
     } while (false)
 
 // Fails with QB_ERROR_ARGUMENT and a message joined from the remaining arguments.
-#define QB_REQUIRE(condition, ...)                             \
-    do {                                                       \
-        if (const bool qb_holds = (condition); !qb_holds) [[unlikely]] {  \
-            return ::qb::fail(QB_ERROR_ARGUMENT, __VA_ARGS__); \
-        }                                                      \
+#define QB_REQUIRE(condition, ...)                                       \
+    do {                                                                 \
+        if (const bool qb_holds = (condition); !qb_holds) [[unlikely]] { \
+            return ::qb::fail(QB_ERROR_ARGUMENT, __VA_ARGS__);           \
+        }                                                                \
     } while (false)
 
 #define QB_REQUIRE_POINTER(pointer) QB_REQUIRE((pointer) != nullptr, #pointer " is null")
@@ -71,7 +71,8 @@ template <class... Parts>
 
 // Passes on the status of one entry of several, adding to a failure's message which one it was.
 [[nodiscard]] QB_INLINE qb_status blame_entry(qb_status status, size_t entry, size_t count) {
-    return status == QB_OK || count == 1 ? status : fail(status, "entry ", entry, ": ", last_error());
+    return status == QB_OK || count == 1 ? status
+                                         : fail(status, "entry ", entry, ": ", last_error());
 }
 
 }  // namespace qb

@@ -31,7 +31,8 @@ int32_t ActionSpace::Branch::nearest_action(float control) const {
     }
     double share = (static_cast<double>(control) - low) / span;
     share = wraps ? share - std::floor(share) : std::clamp(share, 0.0, 1.0);
-    return static_cast<int32_t>(static_cast<uint32_t>(std::floor(share * intervals + 0.5)) % actions);
+    return static_cast<int32_t>(static_cast<uint32_t>(std::floor(share * intervals + 0.5)) %
+                                actions);
 }
 
 qb_status ActionSpace::check_mask(const qb_batch& batch, size_t entry) const {
@@ -92,7 +93,8 @@ void ActionSpace::pack_mask(const uint8_t* mask, uint32_t* bits) const {
     if (mask == nullptr || branch_count_ == 1) {
         for (uint32_t first = 0; first < combinations_; first += 32) {
             const uint32_t count = std::min(combinations_ - first, 32U);
-            bits[first / 32] = mask != nullptr ? pack_word(mask + first, count) : ~0U >> (32 - count);
+            bits[first / 32] =
+                mask != nullptr ? pack_word(mask + first, count) : ~0U >> (32 - count);
         }
         return;
     }

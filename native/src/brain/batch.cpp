@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "base/cpu.h"
 #include "base/portable_math.h"
 
 namespace qb {
@@ -11,19 +12,24 @@ namespace {
 
 // Whether any number's size is above `most`, or is NaN.
 bool any_beyond(const float* numbers, size_t count, float most) {
-    uint32_t signs = 0;
-    for (size_t i = 0; i < count; ++i) {
-        signs |= std::bit_cast<uint32_t>(most) - (std::bit_cast<uint32_t>(numbers[i]) & 0x7FFFFFFF);
-    }
-    return (signs >> 31) != 0;
+    return run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+        uint32_t signs = 0;
+        for (size_t i = 0; i < count; ++i) {
+            signs |=
+                std::bit_cast<uint32_t>(most) - (std::bit_cast<uint32_t>(numbers[i]) & 0x7FFFFFFF);
+        }
+        return (signs >> 31) != 0;
+    });
 }
 
 bool any_reaches(const uint64_t* states, size_t count, uint64_t limit) {
-    uint64_t signs = 0;
-    for (size_t i = 0; i < count; ++i) {
-        signs |= states[i] | (limit - 1 - states[i]);
-    }
-    return (signs >> 63) != 0;
+    return run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+        uint64_t signs = 0;
+        for (size_t i = 0; i < count; ++i) {
+            signs |= states[i] | (limit - 1 - states[i]);
+        }
+        return (signs >> 63) != 0;
+    });
 }
 
 template <class Check>
@@ -54,7 +60,8 @@ qb_status check_observations(const qb_batch& batch, const qb_config& config) {
     if (wants_vectors ? batch.vectors == nullptr : batch.states == nullptr) {
         return check_live_entries(batch, [&](size_t /*entry*/) {
             return fail(QB_ERROR_ARGUMENT, "this brain observes ",
-                        wants_vectors ? "a vector of floats" : "an index or key", ", but none was given");
+                        wants_vectors ? "a vector of floats" : "an index or key",
+                        ", but none was given");
         });
     }
     const size_t floats = config.vector_size;
@@ -68,7 +75,8 @@ qb_status check_observations(const qb_batch& batch, const qb_config& config) {
             return QB_OK;
         });
     }
-    if (config.observation == QB_OBSERVE_INDEX && any_reaches(batch.states, batch.count, config.states)) {
+    if (config.observation == QB_OBSERVE_INDEX &&
+        any_reaches(batch.states, batch.count, config.states)) {
         return check_live_entries(batch, [&](size_t entry) -> qb_status {
             QB_REQUIRE(batch.states[entry] < config.states, "the state is ", batch.states[entry],
                        "; it must be from 0 to ", config.states - 1);
@@ -112,12 +120,14 @@ qb_status check_batch(const qb_batch& batch, const qb_config& config, const Acti
     }
     QB_TRY(check_observations(batch, config));
     if (batch.masks != nullptr) {
-        QB_TRY(check_live_entries(batch, [&](size_t entry) { return actions.check_mask(batch, entry); }));
+        QB_TRY(check_live_entries(batch,
+                                  [&](size_t entry) { return actions.check_mask(batch, entry); }));
     }
     if (imposes(batch)) {
         QB_REQUIRE(batch.imposed == nullptr || batch.imposed_controls == nullptr,
                    "imposed and imposed_controls cannot both be given");
-        QB_TRY(check_live_entries(batch, [&](size_t entry) { return actions.check_imposed(batch, entry); }));
+        QB_TRY(check_live_entries(
+            batch, [&](size_t entry) { return actions.check_imposed(batch, entry); }));
     }
     return QB_OK;
 }

@@ -49,6 +49,7 @@ qb_batch observations_of(const qb_batch& batch);
 [[nodiscard]] qb_status check_rewards(const float* rewards, uint32_t count);
 
 // Checks all that the batch gives but its agents. Of a terminated entry only the reward counts.
-[[nodiscard]] qb_status check_batch(const qb_batch& batch, const qb_config& config, const ActionSpace& actions);
+[[nodiscard]] qb_status check_batch(const qb_batch& batch, const qb_config& config,
+                                    const ActionSpace& actions);
 
 }  // namespace qb

@@ -23,11 +23,15 @@ public:
     explicit Schedules(const qb_config& config)
         : alpha_(config.alpha),
           softmax_(config.exploration == QB_SOFTMAX),
-          exploration_(config.greedy != 0 ? qb_schedule{} : softmax_ ? config.temperature : config.epsilon) {}
+          exploration_(config.greedy != 0 ? qb_schedule{}
+                       : softmax_         ? config.temperature
+                                          : config.epsilon) {}
 
     [[nodiscard]] const Schedule& alpha() const { return alpha_; }
     [[nodiscard]] bool softmax() const { return softmax_; }
-    [[nodiscard]] bool by_episode() const { return alpha_.by_episode() || exploration_.by_episode(); }
+    [[nodiscard]] bool by_episode() const {
+        return alpha_.by_episode() || exploration_.by_episode();
+    }
 
     // Epsilon or the temperature, whichever applies; 0 for a greedy brain.
     [[nodiscard]] double exploration(uint64_t steps, uint64_t episodes) const {

@@ -101,7 +101,8 @@ qb_status settle_tiles(qb_config& config) {
         QB_TRY(check_bounds(config.vector_low[i], config.vector_high[i], "input", i));
         QB_TRY(check_range(config.tiles[i], "tiles", 0, 1'000'000));
         if (config.tiles[i] == 0) {
-            config.tiles[i] = kTilesByInputs[std::min<size_t>(inputs, std::size(kTilesByInputs)) - 1];
+            config.tiles[i] =
+                kTilesByInputs[std::min<size_t>(inputs, std::size(kTilesByInputs)) - 1];
         }
     }
     return QB_OK;
@@ -190,9 +191,9 @@ qb_status check_combinations(const qb_config& config) {
                "softmax exploration needs action values, but this brain learns state values");
     QB_REQUIRE(config.planning_steps == 0 || rule == QB_DYNA_Q,
                "planning_steps applies to dyna_q, not to ", name);
-    QB_REQUIRE(config.observation != QB_OBSERVE_VECTOR ||
-                   !is_one_of(rule, {QB_MONTE_CARLO, QB_DYNA_Q}),
-               name, " needs states that recur exactly, so an index or a key, not a vector");
+    QB_REQUIRE(
+        config.observation != QB_OBSERVE_VECTOR || !is_one_of(rule, {QB_MONTE_CARLO, QB_DYNA_Q}),
+        name, " needs states that recur exactly, so an index or a key, not a vector");
     if (config.replay_capacity == 0) {
         QB_REQUIRE(config.replay_updates == 0, "replay_updates needs a replay_capacity above 0");
         return QB_OK;

@@ -35,7 +35,8 @@ public:
             const Changes changes = improve();
             // Rounding puts a floor under the spread that can be reached.
             const double noise = kRoundingShare * largest_value_;
-            goal_ = std::max(2 * run_.solver.tolerance / std::max(horizon_, 1e-300) - 2 * noise, 2 * noise);
+            goal_ = std::max(2 * run_.solver.tolerance / std::max(horizon_, 1e-300) - 2 * noise,
+                             2 * noise);
             if (changes.spread() <= goal_) {
                 shift(horizon_ * (changes.least + changes.most) / 2);
                 run_.solver.error_bound = horizon_ * (changes.spread() / 2 + noise);
@@ -72,7 +73,8 @@ private:
             shift(horizon_ * latest.least);  // in place, values settle fastest from below
         }
         const bool follows_policy = method == QB_POLICY_ITERATION;
-        const double wanted = follows_policy ? std::max(goal_ / 2, changes.largest() * kEvaluationShare) : goal_ / 2;
+        const double wanted =
+            follows_policy ? std::max(goal_ / 2, changes.largest() * kEvaluationShare) : goal_ / 2;
         // A check now and then keeps the goal in step with the size of the values.
         for (uint32_t sweep = 0; sweep < kMostEvaluations; ++sweep) {
             QB_TRY(run_.count_sweep());
@@ -125,14 +127,16 @@ private:
         chain_.first[0] = 0;
         for (uint32_t state = 0; state < model_.states; ++state) {
             const size_t pair = pair_of(state);
-            chain_.first[state + 1] = chain_.first[state] + model_.first[pair + 1] - model_.first[pair];
+            chain_.first[state + 1] =
+                chain_.first[state] + model_.first[pair + 1] - model_.first[pair];
             chain_.expected_reward[state] = model_.expected_reward[pair];
         }
         QB_TRY(chain_.next.resize(chain_.first[model_.states]));
         QB_TRY(chain_.probability.resize(chain_.first[model_.states]));
         for (uint32_t state = 0; state < model_.states; ++state) {
             uint32_t from = model_.first[pair_of(state)];
-            for (uint32_t to = chain_.first[state], end = chain_.first[state + 1]; to < end; ++to, ++from) {
+            for (uint32_t to = chain_.first[state], end = chain_.first[state + 1]; to < end;
+                 ++to, ++from) {
                 chain_.next[to] = model_.next[from];
                 chain_.probability[to] = model_.probability[from];
             }
@@ -144,7 +148,8 @@ private:
         QB_TRY(gather_policy());
         last_spread_ = changes.spread();
         const double wanted = std::max(goal_ / 2, changes.spread() * kEvaluationShare);
-        for (uint32_t sweep = 0; sweep < kMostEvaluations && changes.spread() > wanted && !mixes_slowly(); ++sweep) {
+        for (uint32_t sweep = 0;
+             sweep < kMostEvaluations && changes.spread() > wanted && !mixes_slowly(); ++sweep) {
             QB_TRY(run_.count_sweep());
             Changes made = no_changes();
             const double* const values = run_.values.data();
@@ -166,8 +171,11 @@ private:
         double* const values = run_.values.data();
         double largest = 0;
         sweep_in_place(run_, [&](uint32_t state) QB_INLINE_LAMBDA {
-            const double value = follows_policy
-                    ? look_ahead(model_, model_.pair(state, static_cast<uint32_t>(run_.policy[state])), gamma_, values)
+            const double value =
+                follows_policy
+                    ? look_ahead(model_,
+                                 model_.pair(state, static_cast<uint32_t>(run_.policy[state])),
+                                 gamma_, values)
                     : best_choice(model_, state, gamma_, values).value;
             largest = std::max(largest, std::fabs(value - values[state]));
             values[state] = value;

@@ -7,7 +7,14 @@
 
 namespace qb {
 
-enum Cell : uint8_t { kFloor = '.', kWall = '#', kStart = 'S', kGoal = 'G', kPit = 'P', kCliff = 'C' };
+enum Cell : uint8_t {
+    kFloor = '.',
+    kWall = '#',
+    kStart = 'S',
+    kGoal = 'G',
+    kPit = 'P',
+    kCliff = 'C'
+};
 
 struct GridMap {
     uint32_t width = 0;

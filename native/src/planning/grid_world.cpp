@@ -22,9 +22,11 @@ public:
             QB_TRY(map_.cells[state] == kStart ? starts_.append(state) : QB_OK);
         }
         QB_REQUIRE(!starts_.empty(), "the map has no start: mark a cell with S");
-        const auto cliffs = static_cast<uint64_t>(std::count(map_.cells.begin(), map_.cells.end(), kCliff));
+        const auto cliffs =
+            static_cast<uint64_t>(std::count(map_.cells.begin(), map_.cells.end(), kCliff));
         if (cliffs * starts_.size() * 3 * kDirections > kMostFalls) {
-            return fail(QB_ERROR_LIMIT, "the map has ", cliffs, " cliff cells and ", starts_.size(), " starts; use fewer of either");
+            return fail(QB_ERROR_LIMIT, "the map has ", cliffs, " cliff cells and ", starts_.size(),
+                        " starts; use fewer of either");
         }
         Array<double> chances;
         QB_TRY(chances.assign(states, 0));
@@ -41,7 +43,8 @@ public:
                 QB_TRY(add_move(state, action, (action + 3) % kDirections, map_.slip / 2));
             }
         }
-        return build_model(states, kDirections, transitions_.data(), transitions_.size(), chances.data(), model);
+        return build_model(states, kDirections, transitions_.data(), transitions_.size(),
+                           chances.data(), model);
     }
 
 private:
@@ -61,7 +64,8 @@ private:
     [[nodiscard]] uint32_t landing(uint32_t state, uint32_t direction) const {
         auto row = static_cast<int32_t>(state / map_.width);
         auto column = static_cast<int32_t>(state % map_.width);
-        const int32_t drop = kRowSteps[direction] - (map_.wind.empty() ? 0 : map_.wind[state % map_.width]);
+        const int32_t drop =
+            kRowSteps[direction] - (map_.wind.empty() ? 0 : map_.wind[state % map_.width]);
         if (is_open(row, column + kColumnSteps[direction])) {
             column += kColumnSteps[direction];
         }
@@ -78,14 +82,18 @@ private:
         }
         const uint32_t next = landing(state, direction);
         switch (map_.cells[next]) {
-            case kGoal: return transitions_.append({state, action, next, 1, chance, map_.goal_reward});
-            case kPit: return transitions_.append({state, action, next, 1, chance, map_.pit_reward});
+            case kGoal:
+                return transitions_.append({state, action, next, 1, chance, map_.goal_reward});
+            case kPit:
+                return transitions_.append({state, action, next, 1, chance, map_.pit_reward});
             case kCliff:
                 for (const uint32_t start : starts_) {
-                    QB_TRY(transitions_.append({state, action, start, 0, chance * start_chance(), map_.cliff_reward}));
+                    QB_TRY(transitions_.append(
+                        {state, action, start, 0, chance * start_chance(), map_.cliff_reward}));
                 }
                 return QB_OK;
-            default: return transitions_.append({state, action, next, 0, chance, map_.step_reward});
+            default:
+                return transitions_.append({state, action, next, 0, chance, map_.step_reward});
         }
     }
 

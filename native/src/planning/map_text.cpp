@@ -14,7 +14,9 @@ constexpr int32_t kStrongestWind = 100;
 
 bool is_separator(char letter) { return kSeparators.find(letter) != Text::npos; }
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
-char upper(char letter) { return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter; }
+char upper(char letter) {
+    return letter >= 'a' && letter <= 'z' ? static_cast<char>(letter - 'a' + 'A') : letter;
+}
 
 // Unlike substr, these cannot throw.
 Text head(Text text, size_t count) { return {text.data(), std::min(count, text.size())}; }
@@ -43,10 +45,19 @@ bool same_word(Text typed, Text word) {
 // F and H are how Gymnasium's frozen lake spells floor and pit. 0 for anything else.
 uint8_t cell_for(char letter) {
     switch (upper(letter)) {
-        case kFloor: case 'F': return kFloor;
-        case kPit: case 'H': return kPit;
-        case kWall: case kStart: case kGoal: case kCliff: return static_cast<uint8_t>(upper(letter));
-        default: return 0;
+        case kFloor:
+        case 'F':
+            return kFloor;
+        case kPit:
+        case 'H':
+            return kPit;
+        case kWall:
+        case kStart:
+        case kGoal:
+        case kCliff:
+            return static_cast<uint8_t>(upper(letter));
+        default:
+            return 0;
     }
 }
 
@@ -86,8 +97,9 @@ public:
             }
         }
         QB_REQUIRE(!map_.cells.empty(), "the map has no rows of cells (. # S G P C)");
-        QB_REQUIRE(map_.wind.empty() || map_.wind.size() == map_.width, "line ", wind_line_, ": wind has ",
-                   map_.wind.size(), " numbers, but the map has ", map_.width, " columns");
+        QB_REQUIRE(map_.wind.empty() || map_.wind.size() == map_.width, "line ", wind_line_,
+                   ": wind has ", map_.wind.size(), " numbers, but the map has ", map_.width,
+                   " columns");
         if (!goal_given_) {
             map_.goal_reward = map_.step_reward < 0 ? map_.step_reward : 1;
         }
@@ -105,11 +117,13 @@ private:
         value = trimmed(tail(value, value.find_first_not_of(":= \t")));
         for (size_t i = 0; i < std::size(kSettings); ++i) {
             // "Cliff walk" is a title, and "cliff -50" a setting.
-            const bool marked = line.find_first_of(":=") != Text::npos || value.find_first_of("0123456789") < 3;
+            const bool marked =
+                line.find_first_of(":=") != Text::npos || value.find_first_of("0123456789") < 3;
             if (same_word(name, kSettings[i].name) && marked) {
                 QB_REQUIRE(((settings_seen_ >> i) & 1) == 0, kSettings[i].name, " is set twice");
                 settings_seen_ |= 1U << i;
-                return kSettings[i].field != nullptr ? read_number(kSettings[i], value) : read_wind(value);
+                return kSettings[i].field != nullptr ? read_number(kSettings[i], value)
+                                                     : read_wind(value);
             }
         }
         if (same_word(name, "title") || same_word(name, "name")) {
@@ -125,14 +139,16 @@ private:
         size_t others = 0;
         size_t letters = 0;
         for (const char letter : line) {
-            const bool alphabetic = (upper(letter) >= 'A' && upper(letter) <= 'Z') || static_cast<uint8_t>(letter) >= 0x80;
+            const bool alphabetic = (upper(letter) >= 'A' && upper(letter) <= 'Z') ||
+                                    static_cast<uint8_t>(letter) >= 0x80;
             letters += alphabetic ? 1 : 0;
             cells += cell_for(letter) != 0 ? 1 : 0;
             others += cell_for(letter) == 0 && alphabetic ? 1 : 0;
         }
         const bool has_vowels = line.find_first_of("aeiuyAEIUY") != Text::npos;
         const bool wordy = others >= 2 && letters > cells + others - letters;
-        return wordy && (has_vowels || line.find_first_of(".#") == Text::npos) && !is_one_letter(line);
+        return wordy && (has_vowels || line.find_first_of(".#") == Text::npos) &&
+               !is_one_letter(line);
     }
 
     // Such as a wall typed as XXXX.
@@ -157,7 +173,8 @@ private:
         double number = 0;
         const bool numeric = parse_decimal(take_until(value, " \t/%"), number);
         const bool marked = line.find_first_of(":=") != Text::npos;
-        QB_REQUIRE(!numeric || !marked, "\"", name, "\" is not a setting; those are step, goal, pit, cliff, slip and wind");
+        QB_REQUIRE(!numeric || !marked, "\"", name,
+                   "\" is not a setting; those are step, goal, pit, cliff, slip and wind");
         QB_REQUIRE(map_.cells.empty() && settings_seen_ == 0, "\"", head(line, 40),
                    "\" is neither a row nor a setting; begin a comment with //");
         return QB_OK;
@@ -174,11 +191,15 @@ private:
             ++count;
             const uint8_t cell = cell_for(line[i]);
             const bool printable = line[i] > ' ' && line[i] <= '~';
-            QB_REQUIRE(cell != 0, "cell ", count, " is ", printable ? head(tail(line, i), 1) : "a special character",
-                       "; cells are . floor, # wall, S start, G goal, P pit, C cliff (a title goes after \"title:\")");
-            QB_REQUIRE(!spaced || i == 0 || is_separator(line[i - 1]), "there is a gap between some cells but not all; write . for floor");
+            QB_REQUIRE(cell != 0, "cell ", count, " is ",
+                       printable ? head(tail(line, i), 1) : "a special character",
+                       "; cells are . floor, # wall, S start, G goal, P pit, C cliff (a title goes "
+                       "after \"title:\")");
+            QB_REQUIRE(!spaced || i == 0 || is_separator(line[i - 1]),
+                       "there is a gap between some cells but not all; write . for floor");
             if (map_.cells.size() == QB_MAX_MAP_CELLS) {
-                return fail(QB_ERROR_LIMIT, "the map has more than ", int{QB_MAX_MAP_CELLS}, " cells");
+                return fail(QB_ERROR_LIMIT, "the map has more than ", int{QB_MAX_MAP_CELLS},
+                            " cells");
             }
             QB_TRY(map_.cells.append(cell));
         }
@@ -186,7 +207,8 @@ private:
             map_.width = count;
             first_row_line_ = line_number_;
         }
-        QB_REQUIRE(count == map_.width, "this row has ", count, " cells, but the first, on line ", first_row_line_, ", has ", map_.width);
+        QB_REQUIRE(count == map_.width, "this row has ", count, " cells, but the first, on line ",
+                   first_row_line_, ", has ", map_.width);
         return QB_OK;
     }
 
@@ -194,8 +216,10 @@ private:
         const char* name;
         double GridMap::* field;
     };
-    static constexpr Setting kSettings[] = {{"step", &GridMap::step_reward}, {"goal", &GridMap::goal_reward},
-        {"pit", &GridMap::pit_reward}, {"cliff", &GridMap::cliff_reward}, {"slip", &GridMap::slip}, {"wind", nullptr}};
+    static constexpr Setting kSettings[] = {
+        {"step", &GridMap::step_reward}, {"goal", &GridMap::goal_reward},
+        {"pit", &GridMap::pit_reward},   {"cliff", &GridMap::cliff_reward},
+        {"slip", &GridMap::slip},        {"wind", nullptr}};
 
     qb_status read_number(const Setting& setting, Text typed) {
         const bool percent = typed.ends_with('%');
@@ -204,14 +228,19 @@ private:
         const Text dividend = trimmed(take_until(divisor, "/"));
         double above = 0;
         double below = 1;
-        QB_REQUIRE(parse_decimal(dividend, above) && (!fraction || parse_decimal(trimmed(divisor), below)) &&
-                       below != 0 && is_moderate(above / below),
-                   setting.name, " is \"", head(typed, 40), "\"; it must be a number such as -1, 0.25 or 2/3");
+        QB_REQUIRE(parse_decimal(dividend, above) &&
+                       (!fraction || parse_decimal(trimmed(divisor), below)) && below != 0 &&
+                       is_moderate(above / below),
+                   setting.name, " is \"", head(typed, 40),
+                   "\"; it must be a number such as -1, 0.25 or 2/3");
         const size_t comma = dividend.find(',');
-        QB_REQUIRE(comma == Text::npos || dividend.size() - comma != 4 || std::fabs(above) < 1, setting.name, " is \"", typed,
-                   "\", where the comma may mark thousands or decimals; leave it out or write a point");
+        QB_REQUIRE(
+            comma == Text::npos || dividend.size() - comma != 4 || std::fabs(above) < 1,
+            setting.name, " is \"", typed,
+            "\", where the comma may mark thousands or decimals; leave it out or write a point");
         const double number = above / below / (percent ? 100 : 1);
-        QB_REQUIRE(setting.field != &GridMap::slip || (number >= 0 && number <= 1), "slip is ", number, "; it must be from 0 to 1");
+        QB_REQUIRE(setting.field != &GridMap::slip || (number >= 0 && number <= 1), "slip is ",
+                   number, "; it must be from 0 to 1");
         map_.*setting.field = number;
         goal_given_ |= setting.field == &GridMap::goal_reward;
         return QB_OK;
@@ -224,8 +253,10 @@ private:
             const Text word = take_until(typed, kSeparators);
             typed = tail(typed, typed.find_first_not_of(kSeparators));
             double push = 0;
-            QB_REQUIRE(parse_decimal(word, push) && push == std::floor(push) && std::fabs(push) <= kStrongestWind,
-                       "wind has \"", head(word, 40), "\"; each must be a whole number from ", -kStrongestWind, " to ", kStrongestWind);
+            QB_REQUIRE(parse_decimal(word, push) && push == std::floor(push) &&
+                           std::fabs(push) <= kStrongestWind,
+                       "wind has \"", head(word, 40), "\"; each must be a whole number from ",
+                       -kStrongestWind, " to ", kStrongestWind);
             QB_TRY(map_.wind.append(static_cast<int32_t>(push)));
         }
         return QB_OK;

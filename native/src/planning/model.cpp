@@ -14,24 +14,30 @@ bool is_chance(double number) { return number >= 0 && number <= 1 + kSumToleranc
 bool is_whole(double sum) { return std::fabs(sum - 1) <= kSumTolerance; }
 
 qb_status check_dimensions(uint32_t states, uint32_t actions) {
-    QB_REQUIRE(states >= 1 && states <= QB_MAX_STATES, "states is ", states, "; it must be from 1 to ", int{QB_MAX_STATES});
-    QB_REQUIRE(actions >= 1 && actions <= QB_MAX_ACTIONS, "actions is ", actions, "; it must be from 1 to ", int{QB_MAX_ACTIONS});
+    QB_REQUIRE(states >= 1 && states <= QB_MAX_STATES, "states is ", states,
+               "; it must be from 1 to ", int{QB_MAX_STATES});
+    QB_REQUIRE(actions >= 1 && actions <= QB_MAX_ACTIONS, "actions is ", actions,
+               "; it must be from 1 to ", int{QB_MAX_ACTIONS});
     if (uint64_t{states} * actions > QB_MAX_STATES) {
-        return fail(QB_ERROR_LIMIT, "states times actions is ", uint64_t{states} * actions, "; the most is ", int{QB_MAX_STATES});
+        return fail(QB_ERROR_LIMIT, "states times actions is ", uint64_t{states} * actions,
+                    "; the most is ", int{QB_MAX_STATES});
     }
     return QB_OK;
 }
 
-qb_status check_transition(const qb_transition& one, uint64_t index, uint32_t states, uint32_t actions) {
-    QB_REQUIRE(one.state < states && one.next_state < states, "transition ", index, " goes from state ",
-               static_cast<int32_t>(one.state), " to ", static_cast<int32_t>(one.next_state),
-               "; both must be from 0 to ", states - 1);
-    QB_REQUIRE(one.action < actions, "transition ", index, " has action ", static_cast<int32_t>(one.action),
-               "; it must be from 0 to ", actions - 1);
-    QB_REQUIRE(is_chance(one.probability), "state ", one.state, ", action ", one.action, ": the probability of state ",
-               one.next_state, " is ", one.probability, "; it must be from 0 to 1");
-    QB_REQUIRE(is_moderate(one.reward), "state ", one.state, ", action ", one.action, ": the reward is ",
-               one.reward, "; it must be finite, from ", -QB_MAX_MAGNITUDE, " to ", QB_MAX_MAGNITUDE);
+qb_status check_transition(const qb_transition& one, uint64_t index, uint32_t states,
+                           uint32_t actions) {
+    QB_REQUIRE(one.state < states && one.next_state < states, "transition ", index,
+               " goes from state ", static_cast<int32_t>(one.state), " to ",
+               static_cast<int32_t>(one.next_state), "; both must be from 0 to ", states - 1);
+    QB_REQUIRE(one.action < actions, "transition ", index, " has action ",
+               static_cast<int32_t>(one.action), "; it must be from 0 to ", actions - 1);
+    QB_REQUIRE(is_chance(one.probability), "state ", one.state, ", action ", one.action,
+               ": the probability of state ", one.next_state, " is ", one.probability,
+               "; it must be from 0 to 1");
+    QB_REQUIRE(is_moderate(one.reward), "state ", one.state, ", action ", one.action,
+               ": the reward is ", one.reward, "; it must be finite, from ", -QB_MAX_MAGNITUDE,
+               " to ", QB_MAX_MAGNITUDE);
     QB_REQUIRE(one.terminated == 0 || one.terminated == 1, "transition ", index, " has terminated ",
                one.terminated, "; it must be 0 or 1");
     return QB_OK;
@@ -53,9 +59,10 @@ qb_status survey(const qb_transition* transitions, uint64_t count, const Model& 
         }
     }
     for (size_t pair = 0; pair < sums.size(); ++pair) {
-        QB_REQUIRE(sums[pair] < 0 || is_whole(sums[pair]), "state ", pair / model.actions, ", action ",
-                   pair % model.actions, ": the probabilities sum to ", sums[pair], ", not 1");
-        }
+        QB_REQUIRE(sums[pair] < 0 || is_whole(sums[pair]), "state ", pair / model.actions,
+                   ", action ", pair % model.actions, ": the probabilities sum to ", sums[pair],
+                   ", not 1");
+    }
     return QB_OK;
 }
 
@@ -63,7 +70,8 @@ qb_status set_starts(const double* starts, Model& model) {
     double sum = 0;
     for (uint32_t state = 0; state < model.states; ++state) {
         const double chance = starts != nullptr ? starts[state] : (model.is_live(state) ? 1 : 0);
-        QB_REQUIRE(is_chance(chance), "the chance to start in state ", state, " is ", chance, "; it must be from 0 to 1");
+        QB_REQUIRE(is_chance(chance), "the chance to start in state ", state, " is ", chance,
+                   "; it must be from 0 to 1");
         if (chance > 0) {
             sum += chance;
             QB_TRY(model.start_states.append(state));
@@ -96,19 +104,23 @@ qb_status build_model(uint32_t states, uint32_t actions, const qb_transition* tr
                       uint64_t count, const double* starts, Model& model) {
     QB_TRY(check_dimensions(states, actions));
     if (count > kMaxTransitions) {
-        return fail(QB_ERROR_LIMIT, "there are ", count, " transitions; the most is ", kMaxTransitions);
+        return fail(QB_ERROR_LIMIT, "there are ", count, " transitions; the most is ",
+                    kMaxTransitions);
     }
     model.states = states;
     model.actions = actions;
     Array<double> sums;
     Array<uint8_t> live;
     QB_TRY(survey(transitions, count, model, sums, live));
-    const auto is_kept = [&live](const qb_transition& one) { return one.probability > 0 && live[one.state] != 0; };
+    const auto is_kept = [&live](const qb_transition& one) {
+        return one.probability > 0 && live[one.state] != 0;
+    };
 
     // A counting sort by pair. Counting two places along leaves `first` right once all are placed.
     QB_TRY(model.first.assign(sums.size() + 2, 0));
     for (uint64_t i = 0; i < count; ++i) {
-        model.first[model.pair(transitions[i].state, transitions[i].action) + 2] += is_kept(transitions[i]) ? 1 : 0;
+        model.first[model.pair(transitions[i].state, transitions[i].action) + 2] +=
+            is_kept(transitions[i]) ? 1 : 0;
     }
     std::partial_sum(model.first.begin(), model.first.end(), model.first.begin());
     const uint32_t kept = model.first.pop();
@@ -162,11 +174,14 @@ qb_status check_policy(const Model& model, const double* policy, uint32_t state,
     for (uint32_t action = 0; action < model.actions; ++action) {
         const size_t pair = model.pair(state, action);
         const double chance = policy != nullptr ? policy[pair] : (model.allows(pair) ? 1 : 0);
-        QB_REQUIRE(is_chance(chance), "state ", state, ", action ", action, ": the policy's chance is ", chance, "; it must be from 0 to 1");
-        QB_REQUIRE(chance == 0 || model.allows(pair), "state ", state, ": the policy takes action ", action, ", which the model does not allow there");
+        QB_REQUIRE(is_chance(chance), "state ", state, ", action ", action,
+                   ": the policy's chance is ", chance, "; it must be from 0 to 1");
+        QB_REQUIRE(chance == 0 || model.allows(pair), "state ", state, ": the policy takes action ",
+                   action, ", which the model does not allow there");
         sum += chance;
     }
-    QB_REQUIRE(policy == nullptr || is_whole(sum), "state ", state, ": the policy's chances sum to ", sum, ", not 1");
+    QB_REQUIRE(policy == nullptr || is_whole(sum), "state ", state,
+               ": the policy's chances sum to ", sum, ", not 1");
     return QB_OK;
 }
 

@@ -14,7 +14,7 @@ struct Model {
     uint32_t states = 0;
     uint32_t actions = 0;
 
-    Array<uint32_t> first;  // each pair's first transition, and one more for the end
+    Array<uint32_t> first;          // each pair's first transition, and one more for the end
     Array<double> expected_reward;  // of each pair
     Array<uint32_t> next;           // of each transition
     Array<double> probability;
@@ -29,9 +29,13 @@ struct Model {
     Array<uint8_t> cells;  // of the map, if there was one
 
     [[nodiscard]] uint32_t end_state() const { return states; }
-    [[nodiscard]] size_t pair(uint32_t state, uint32_t action = 0) const { return size_t{state} * actions + action; }
+    [[nodiscard]] size_t pair(uint32_t state, uint32_t action = 0) const {
+        return size_t{state} * actions + action;
+    }
     [[nodiscard]] bool allows(size_t pair) const { return first[pair] != first[pair + 1]; }
-    [[nodiscard]] bool is_live(uint32_t state) const { return first[pair(state)] != first[pair(state + 1)]; }
+    [[nodiscard]] bool is_live(uint32_t state) const {
+        return first[pair(state)] != first[pair(state + 1)];
+    }
 
     // The mean of `values` over the pair's next states. It has a place for the end state too.
     [[nodiscard]] QB_INLINE double mean_next(size_t pair, const double* values) const {
@@ -62,11 +66,13 @@ struct Model {
 // How far from 1 probabilities may sum. Single-precision input needs this much.
 inline constexpr double kSumTolerance = 1e-6;
 
-[[nodiscard]] qb_status build_model(uint32_t states, uint32_t actions, const qb_transition* transitions,
-                                    uint64_t count, const double* starts, Model& model);
+[[nodiscard]] qb_status build_model(uint32_t states, uint32_t actions,
+                                    const qb_transition* transitions, uint64_t count,
+                                    const double* starts, Model& model);
 
-[[nodiscard]] qb_status build_model_from_arrays(uint32_t states, uint32_t actions, const double* probabilities,
-                                                const double* rewards, const double* starts, Model& model);
+[[nodiscard]] qb_status build_model_from_arrays(uint32_t states, uint32_t actions,
+                                                const double* probabilities, const double* rewards,
+                                                const double* starts, Model& model);
 
 // The model with one action, which mixes the original's by policy[state][action]; null: evenly.
 [[nodiscard]] qb_status follow_policy(const Model& model, const double* policy, Model& chain);

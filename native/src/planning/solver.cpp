@@ -11,7 +11,8 @@ qb_status Solving::count_sweep() {
 }
 
 qb_status solve(const Model& model, qb_solver& solver, double* values, int32_t* policy) {
-    QB_REQUIRE(solver.gamma >= 0 && solver.gamma <= 1, "gamma is ", solver.gamma, "; it must be from 0 to 1");
+    QB_REQUIRE(solver.gamma >= 0 && solver.gamma <= 1, "gamma is ", solver.gamma,
+               "; it must be from 0 to 1");
     QB_REQUIRE(solver.tolerance > 0, "tolerance is ", solver.tolerance, "; it must be above 0");
     QB_REQUIRE(solver.method >= QB_FASTEST && solver.method <= QB_POLICY_ITERATION, "method is ",
                solver.method, "; it must be a qb_method, from 0 to 2");
@@ -19,7 +20,12 @@ qb_status solve(const Model& model, qb_solver& solver, double* values, int32_t* 
     working.sweeps = 0;
     constexpr uint64_t kDefaultWork = 20'000'000'000;
     const uint64_t work_per_sweep = std::max<uint64_t>(model.next.size() + model.states, 1000);
-    Solving run{model, working, solver.max_sweeps != 0 ? solver.max_sweeps : std::max<uint64_t>(kDefaultWork / work_per_sweep, 1000), {}, {}};
+    Solving run{model,
+                working,
+                solver.max_sweeps != 0 ? solver.max_sweeps
+                                       : std::max<uint64_t>(kDefaultWork / work_per_sweep, 1000),
+                {},
+                {}};
     QB_TRY(run.values.assign(uint64_t{model.states} + 1, 0));
     QB_TRY(run.policy.assign(model.states, QB_NO_ACTION));
     QB_TRY(solver.gamma < 1 ? solve_discounted(run) : solve_undiscounted(run));

@@ -29,14 +29,16 @@ QB_INLINE double look_ahead(const Model& model, size_t pair, double gamma, const
 }
 
 // The first of a live state's best actions.
-QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma, const double* values) {
+QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma,
+                             const double* values) {
     Choice best;
     for (uint32_t action = 0; action < model.actions; ++action) {
         const size_t pair = model.pair(state, action);
         if (model.allows(pair)) {
             const double value = look_ahead(model, pair, gamma, values);
             // Without a branch, which would be guessed wrongly in most states.
-            best.action ^= (best.action ^ static_cast<int32_t>(action)) & -static_cast<int32_t>(value > best.value);
+            best.action ^= (best.action ^ static_cast<int32_t>(action)) &
+                           -static_cast<int32_t>(value > best.value);
             best.value = std::max(best.value, value);
         }
     }
@@ -63,6 +65,7 @@ inline constexpr double kRoundingShare = 4 * std::numeric_limits<double>::epsilo
 [[nodiscard]] qb_status solve_undiscounted(Solving& run);
 
 // Writes nothing unless it succeeds. `policy` may be null.
-[[nodiscard]] qb_status solve(const Model& model, qb_solver& solver, double* values, int32_t* policy);
+[[nodiscard]] qb_status solve(const Model& model, qb_solver& solver, double* values,
+                              int32_t* policy);
 
 }  // namespace qb

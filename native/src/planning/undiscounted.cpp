@@ -2,9 +2,9 @@
 //
 // Every state starts with a made-up way out: to rest for 0 if it can earn nothing for ever, and
 // otherwise to give up at a huge cost. Values then only rise, and a state changes its action only
-// for a better one. So if the policy ever closes a loop with no way out, that loop gains reward each
-// time round, and its value is infinite; and if a state must still give up in the end, its episode
-// can go on for ever without settling. Ties never lead the policy round in circles.
+// for a better one. So if the policy ever closes a loop with no way out, that loop gains reward
+// each time round, and its value is infinite; and if a state must still give up in the end, its
+// episode can go on for ever without settling. Ties never lead the policy round in circles.
 #include <cmath>
 #include <numeric>
 
@@ -84,7 +84,9 @@ private:
     [[nodiscard]] size_t chosen_pair(uint32_t state) const {
         return model_.pair(state, static_cast<uint32_t>(run_.policy[state]));
     }
-    [[nodiscard]] uint32_t state_of(size_t pair) const { return static_cast<uint32_t>(pair / model_.actions); }
+    [[nodiscard]] uint32_t state_of(size_t pair) const {
+        return static_cast<uint32_t>(pair / model_.actions);
+    }
 
     // Leaves marked the pairs that earn nothing, and lead only to states with such a pair.
     qb_status find_restful_pairs() {
@@ -102,7 +104,8 @@ private:
         }
         QB_TRY(predecessors_.build(model_, [this](size_t pair) { return restful_[pair] != 0; }));
         predecessors_.spread(frontier_, [this](uint32_t pair) {
-            if (std::exchange(restful_[pair], uint8_t{0}) != 0 && --restful_counts_[state_of(pair)] == 0) {
+            if (std::exchange(restful_[pair], uint8_t{0}) != 0 &&
+                --restful_counts_[state_of(pair)] == 0) {
                 frontier_.append_reserved(state_of(pair));
             }
         });
@@ -127,11 +130,14 @@ private:
         double largest_rise = 0;
         double largest_value = 0;
         sweep_in_place(run_, [&](uint32_t state) {
-            double value = run_.policy[state] >= 0 ? look_ahead(model_, chosen_pair(state), 1, values) : values[state];
+            double value = run_.policy[state] >= 0
+                               ? look_ahead(model_, chosen_pair(state), 1, values)
+                               : values[state];
             if (improves && (model_.actions > 1 || run_.policy[state] < 0)) {
                 const Choice best = best_choice(model_, state, 1, values);
                 // The margin keeps rounding from passing for an improvement.
-                if (best.value > std::max(value, values[state]) + 16 * kRoundingShare * std::fabs(value)) {
+                if (best.value >
+                    std::max(value, values[state]) + 16 * kRoundingShare * std::fabs(value)) {
                     run_.policy[state] = best.action;
                     value = best.value;
                 }
@@ -190,7 +196,8 @@ private:
         QB_TRY(mark_states_with_a_way_out());
         const uint8_t* const trapped = std::find(marked_.begin(), marked_.end(), 0);
         if (trapped != marked_.end()) {
-            return diverged(static_cast<uint32_t>(trapped - marked_.begin()), "reward can be collected for ever");
+            return diverged(static_cast<uint32_t>(trapped - marked_.begin()),
+                            "reward can be collected for ever");
         }
         return QB_OK;
     }
@@ -198,17 +205,20 @@ private:
     qb_status check_none_gives_up() const {
         const int32_t* const stuck = std::find(run_.policy.begin(), run_.policy.end(), kGiveUp);
         if (stuck != run_.policy.end()) {
-            return diverged(static_cast<uint32_t>(stuck - run_.policy.begin()), "the episode may never end, and rewards or costs never stop");
+            return diverged(static_cast<uint32_t>(stuck - run_.policy.begin()),
+                            "the episode may never end, and rewards or costs never stop");
         }
         return QB_OK;
     }
 
     qb_status diverged(uint32_t state, const char* reason) const {
         if (model_.width != 0) {
-            return fail(QB_ERROR_DIVERGED, "values diverge at gamma 1: from row ", state / model_.width + 1,
-                        ", column ", state % model_.width + 1, " ", reason, "; use a gamma below 1");
+            return fail(QB_ERROR_DIVERGED, "values diverge at gamma 1: from row ",
+                        state / model_.width + 1, ", column ", state % model_.width + 1, " ",
+                        reason, "; use a gamma below 1");
         }
-        return fail(QB_ERROR_DIVERGED, "values diverge at gamma 1: from state ", state, " ", reason, "; use a gamma below 1");
+        return fail(QB_ERROR_DIVERGED, "values diverge at gamma 1: from state ", state, " ", reason,
+                    "; use a gamma below 1");
     }
 
     // Iterates steps = 1 + the next state's steps. Once no state rises by more than a half, the
@@ -222,7 +232,8 @@ private:
             sweep_in_place(run_, [&](uint32_t state) {
                 if (run_.policy[state] >= 0) {
                     const double expected = 1 + model_.mean_next(chosen_pair(state), steps.data());
-                    largest_rise = std::max(largest_rise, expected - std::exchange(steps[state], expected));
+                    largest_rise =
+                        std::max(largest_rise, expected - std::exchange(steps[state], expected));
                 }
             });
         }
@@ -234,9 +245,11 @@ private:
         const double* const values = run_.values.data();
         double largest = 0;
         sweep_in_place(run_, [&](uint32_t state) {
-            largest = std::max(largest, best_choice(model_, state, 1, values).value - values[state]);
+            largest =
+                std::max(largest, best_choice(model_, state, 1, values).value - values[state]);
             if (run_.policy[state] >= 0) {
-                largest = std::max(largest, values[state] - look_ahead(model_, chosen_pair(state), 1, values));
+                largest = std::max(
+                    largest, values[state] - look_ahead(model_, chosen_pair(state), 1, values));
             }
         });
         return largest;
@@ -246,7 +259,8 @@ private:
         for (uint32_t state = 0; state < model_.states; ++state) {
             if (run_.policy[state] == kRest) {
                 const uint8_t* const pairs = &restful_[model_.pair(state)];
-                run_.policy[state] = static_cast<int32_t>(std::find(pairs, pairs + model_.actions, 1) - pairs);
+                run_.policy[state] =
+                    static_cast<int32_t>(std::find(pairs, pairs + model_.actions, 1) - pairs);
             }
         }
     }

@@ -97,9 +97,9 @@ private:
 }  // namespace qb
 
 // Refuses a file in which `condition` does not hold.
-#define QB_EXPECT(condition, what)                                               \
-    do {                                                                         \
-        if (const bool qb_holds = (condition); !qb_holds) [[unlikely]] {                    \
+#define QB_EXPECT(condition, what)                                                  \
+    do {                                                                            \
+        if (const bool qb_holds = (condition); !qb_holds) [[unlikely]] {            \
             return ::qb::fail(QB_ERROR_FORMAT, "the brain is damaged: bad ", what); \
-        }                                                                        \
+        }                                                                           \
     } while (false)

@@ -25,7 +25,8 @@ qb_status system_error(const char* verb, const char* path) {
 template <class Transfer, class Byte>
 bool transfer_all(Transfer transfer, int file, Byte* bytes, uint64_t count) {
     while (count > 0) {
-        const ssize_t moved = transfer(file, bytes, static_cast<size_t>(std::min(count, kMaxTransfer)));
+        const ssize_t moved =
+            transfer(file, bytes, static_cast<size_t>(std::min(count, kMaxTransfer)));
         if (moved > 0) {
             bytes += moved;
             count -= static_cast<uint64_t>(moved);
@@ -69,7 +70,7 @@ qb_status replace_file(const char* path, const uint8_t* bytes, uint64_t size) {
     // A link keeps pointing at the brain, and the brain keeps its permissions.
     char resolved[PATH_MAX];
     const char* const target = realpath(path, resolved) != nullptr ? resolved : path;
-    struct stat old {};
+    struct stat old{};
     const bool exists = stat(target, &old) == 0;
     if (exists && !S_ISREG(old.st_mode)) {
         return file_error("write", path, "it is not a regular file");
@@ -115,7 +116,7 @@ InputFile::~InputFile() {
 qb_status InputFile::open(const char* path) {
     path_ = path;
     handle_ = ::open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat facts {};
+    struct stat facts{};
     if (handle_ < 0 || fstat(static_cast<int>(handle_), &facts) != 0) {
         return system_error("read", path);
     }
@@ -127,8 +128,9 @@ qb_status InputFile::open(const char* path) {
 }
 
 qb_status InputFile::read(uint8_t* bytes, uint64_t count) {
-    return transfer_all(::read, static_cast<int>(handle_), bytes, count) ? QB_OK
-                                                                         : system_error("read", path_);
+    return transfer_all(::read, static_cast<int>(handle_), bytes, count)
+               ? QB_OK
+               : system_error("read", path_);
 }
 
 }  // namespace qb

@@ -75,10 +75,11 @@ class NarrowValues {
 public:
     using Mask = NarrowMask;
 
-    // `four_from(i)` gives the values of actions i to i + 3. A row of width 4 is read twice, and the
-    // mask sinks the copy.
+    // `four_from(i)` gives the values of actions i to i + 3. A row of width 4 is read twice, and
+    // the mask sinks the copy.
     template <class Source>
-    QB_INLINE NarrowValues(Source four_from, uint32_t width, const Mask& mask, ValueScratch /*unused*/)
+    QB_INLINE NarrowValues(Source four_from, uint32_t width, const Mask& mask,
+                           ValueScratch /*unused*/)
         : low_(min(four_from(0), mask.low)),
           high_(min(four_from(width - 4), mask.high)),
           best_(spread_max(max(low_, high_))),
@@ -154,7 +155,8 @@ public:
         const uint32_t* const candidates = any ? allowed_ : find_ties();
         uint32_t rank = draw.low_below(count(candidates));
         for (uint32_t word = 0;; ++word) {
-            for (uint32_t bits = candidates[word], first = word * 32; bits != 0; bits >>= 8, first += 8) {
+            for (uint32_t bits = candidates[word], first = word * 32; bits != 0;
+                 bits >>= 8, first += 8) {
                 if (rank < kByteBits.count[bits & 0xFF]) {
                     return first + kByteBits.nth[bits & 0xFF][rank];
                 }

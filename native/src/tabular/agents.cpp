@@ -18,22 +18,44 @@ void Agents::shape(const qb_config& config) {
 
 qb_status Agents::check(uint32_t count, const qb_agent* handles) {
     QB_REQUIRE(handles != nullptr || count == 0, "agents is null");
-    const Agent* const agents = hot_.data();
-    const uint32_t slots = slots_;
     for (size_t i = 0; i < count; ++i) {
-        const uint32_t slot = member_slot(handles[i]);
-        if (slot >= slots || agents[slot].handle != handles[i]) [[unlikely]] {
+        if (find(handles[i]) == nullptr) [[unlikely]] {
             return blame_entry(bad_agent(handles[i]), i, count);
         }
     }
     return QB_OK;
 }
 
+qb_status Agents::gather(uint32_t count, const qb_agent* handles, Agent* const*& found) {
+    if (count <= 1 || handles == nullptr) {
+        QB_TRY(check(count, handles));
+        last_single_ = count == 1 ? find(*handles) : nullptr;
+        found = &last_single_;
+        return QB_OK;
+    }
+    if (!std::equal(handles, handles + count, last_handles_.begin(), last_handles_.end())) {
+        last_handles_.clear();
+        QB_TRY(last_crowd_.resize(count));
+        for (size_t i = 0; i < count; ++i) {
+            last_crowd_[i] = find(handles[i]);
+            if (last_crowd_[i] == nullptr) [[unlikely]] {
+                return blame_entry(bad_agent(handles[i]), i, count);
+            }
+        }
+        QB_TRY(last_handles_.resize(count));
+        std::copy_n(handles, count, last_handles_.data());
+    }
+    found = last_crowd_.data();
+    return QB_OK;
+}
+
 qb_status Agents::prepare_slots(uint32_t count) {
     const uint64_t wanted = uint64_t{this->count()} + count;
     if (wanted > QB_MAX_AGENTS) {
-        return fail(QB_ERROR_LIMIT, "that makes ", wanted, " agents; the most is ", int{QB_MAX_AGENTS});
+        return fail(QB_ERROR_LIMIT, "that makes ", wanted, " agents; the most is ",
+                    int{QB_MAX_AGENTS});
     }
+    last_handles_.clear();
     QB_TRY(hot_.reserve(wanted));
     QB_TRY(free_.reserve(wanted));
     QB_TRY(cold_.reserve(wanted));
@@ -58,8 +80,9 @@ Agent& Agents::take_slot(HandleMint& mint) {
 
 void Agents::take_suspended(Agent& agent, Saved saved) {
     const uint64_t id = memory(agent).id;
-    Suspended* const first = std::partition_point(
-        suspended_.begin(), suspended_.end(), [id](const Suspended& one) { return one.memory.id < id; });
+    Suspended* const first =
+        std::partition_point(suspended_.begin(), suspended_.end(),
+                             [id](const Suspended& one) { return one.memory.id < id; });
     if (first == suspended_.end()) {
         return;
     }
@@ -72,6 +95,7 @@ void Agents::take_suspended(Agent& agent, Saved saved) {
         found->agent.handle = agent.handle;
         agent = found->agent;
         std::swap(memory(agent), found->memory);
+        pending_count_ += memory(agent).pending_reward != 0 ? 1 : 0;
     }
     found->agent.cell = nullptr;
     if (--waiting_ == 0) {
@@ -100,6 +124,7 @@ qb_status Agents::borrow(HandleMint& mint, qb_agent& handle) {
 
 qb_status Agents::destroy(uint32_t count, const qb_agent* handles) {
     QB_TRY(check(count, handles));
+    last_handles_.clear();
     // Backwards, so that the next crowd gets the same slots in the same order.
     for (size_t i = count; i-- > 0;) {
         if (Agent* const agent = find(handles[i])) {
@@ -126,14 +151,14 @@ constexpr uint64_t kSavedEpisodeBytes = 36;
 constexpr uint64_t kSavedFootprintBytes = 12;
 
 template <class Archive, class Hot, class Cold>
-void describe_episode(Archive& archive, Hot& agent, Cold& memory) {
-    archive(memory.id, agent.total_reward, agent.pending_reward, agent.length, agent.row, agent.column);
+void describe_episode(Archive& archive, Hot& agent, Cold& memory, uint32_t& column) {
+    archive(memory.id, agent.total_reward, memory.pending_reward, agent.length, agent.row, column);
     archive.array(memory.tile_rows.data(), memory.tile_rows.size());
 }
 
 }  // namespace
 
-qb_status Agents::write(Writer& writer) const {
+qb_status Agents::write(Writer& writer, const Table& table) const {
     struct Entry {
         uint64_t id;
         size_t order;
@@ -160,7 +185,8 @@ qb_status Agents::write(Writer& writer) const {
 
     writer(static_cast<uint32_t>(entries.size()));
     for (const Entry& entry : entries) {
-        describe_episode(writer, *entry.agent, *entry.memory);
+        auto column = static_cast<uint32_t>(entry.agent->cell - table.row(entry.agent->row));
+        describe_episode(writer, *entry.agent, *entry.memory, column);
         writer(static_cast<uint32_t>(entry.memory->footprints.size()));
         for (const Footprint& print : entry.memory->footprints) {
             writer(print.row, print.column, print.tag, print.amount);
@@ -174,13 +200,15 @@ qb_status Agents::read_episode(Reader& reader, const Table& table, Suspended& ep
     AgentMemory& memory = episode.memory;
     const uint32_t columns = table.row_shape().values;
     QB_TRY(memory.tile_rows.resize(tilings_));
-    describe_episode(reader, agent, memory);
-    QB_EXPECT(table.holds_row(agent.row) && agent.column < columns &&
-                  std::fabs(agent.total_reward) < 1e100 && is_moderate(agent.pending_reward) &&
-                  std::all_of(memory.tile_rows.begin(), memory.tile_rows.end(),
-                              [&table](uint32_t row) { return table.holds_row(row); }),
+    uint32_t column = 0;
+    describe_episode(reader, agent, memory, column);
+    QB_EXPECT(table.holds_row(agent.row) && column < columns &&
+                  std::fabs(agent.total_reward) < 1e100 && is_moderate(memory.pending_reward) &&
+                  std::all_of(
+                      memory.tile_rows.begin(), memory.tile_rows.end(),
+                      [&table](uint32_t row) { return table.holds_row(row); }),
               "episode");
-    agent.cell = table.row(agent.row) + agent.column;
+    agent.cell = table.row(agent.row) + column;
 
     uint32_t count = 0;
     reader(count);
@@ -199,11 +227,13 @@ qb_status Agents::read_episode(Reader& reader, const Table& table, Suspended& ep
 qb_status Agents::read(Reader& reader, const Table& table) {
     uint32_t count = 0;
     reader(count);
-    QB_EXPECT(reader.holds(count, kSavedEpisodeBytes + uint64_t{tilings_} * 4), "number of episodes");
+    QB_EXPECT(reader.holds(count, kSavedEpisodeBytes + uint64_t{tilings_} * 4),
+              "number of episodes");
     QB_TRY(suspended_.resize(count));
     for (size_t i = 0; i < count; ++i) {
         QB_TRY(read_episode(reader, table, suspended_[i]));
-        QB_EXPECT(i == 0 || suspended_[i - 1].memory.id <= suspended_[i].memory.id, "episode order");
+        QB_EXPECT(i == 0 || suspended_[i - 1].memory.id <= suspended_[i].memory.id,
+                  "episode order");
     }
     waiting_ = count;
     return QB_OK;

@@ -83,7 +83,8 @@ qb_status Brain::set_clock(uint64_t steps, uint64_t episodes) {
 qb_status Brain::check_not_diverged() const {
     if (parts_.progress.diverged != 0) {
         return fail(QB_ERROR_DIVERGED,
-                    "the values have diverged: load the last good save, and lower alpha, gamma or trace_decay");
+                    "the values have diverged: load the last good save, and lower alpha, gamma or "
+                    "trace_decay");
     }
     return QB_OK;
 }
@@ -95,7 +96,8 @@ qb_layout Brain::layout() const {
 
 qb_stats Brain::stats() const {
     const Progress& progress = parts_.progress;
-    const double exploration = parts_.schedules.exploration(progress.pulse.steps, progress.episodes);
+    const double exploration =
+        parts_.schedules.exploration(progress.pulse.steps, progress.episodes);
     qb_stats stats{};
     stats.size = sizeof stats;
     stats.agents = parts_.agents.count();

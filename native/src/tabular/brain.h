@@ -25,27 +25,30 @@ public:
     [[nodiscard]] qb_status step(const qb_batch& batch);
     [[nodiscard]] qb_status act(const qb_batch& batch, bool greedy);
     [[nodiscard]] qb_status update(const qb_batch& before, const qb_batch& after);
-    [[nodiscard]] qb_status add_rewards(uint32_t count, const qb_agent* handles, const float* rewards);
+    [[nodiscard]] qb_status add_rewards(uint32_t count, const qb_agent* handles,
+                                        const float* rewards);
 
-    // Checks and reserves for terminating the episode among `players` others, which then cannot fail.
+    // Checks and reserves for terminating the episode among `players` others, which then cannot
+    // fail.
     [[nodiscard]] qb_status prepare_end(qb_agent handle, uint32_t players);
 
     // step() for one agent with an index or key. The usual case skips the batch's set-up.
     [[nodiscard]] QB_INLINE qb_status step_one(qb_agent handle, uint64_t state, float reward,
                                                const uint8_t* mask, int32_t* actions) {
         Agent* const agent = parts_.agents.find(handle);
-        if (agent != nullptr && state < direct_states_ && is_moderate(reward) && mask == nullptr &&
-            actions != nullptr) [[likely]] {
-            *actions = kernels_.step_one(parts_, *agent, static_cast<uint32_t>(state), reward, nullptr);
-            return QB_OK;
+        if (agent == nullptr || state >= direct_states_ || !is_moderate(reward) ||
+            mask != nullptr || actions == nullptr) [[unlikely]] {
+            return step_one_with_checks(handle, state, reward, mask, actions);
         }
-        return step_one_with_checks(handle, state, reward, mask, actions);
+        *actions = kernels_.step_one(parts_, *agent, static_cast<uint32_t>(state), reward, nullptr);
+        return QB_OK;
     }
 
     [[nodiscard]] qb_status values(const qb_batch& batch, float* values);
     [[nodiscard]] qb_status visits(const qb_batch& batch, uint32_t* visits);
     // Also raises the visit counts, if kept, to `least_visits`.
-    [[nodiscard]] qb_status set_values(const qb_batch& batch, const float* values, uint32_t least_visits = 0);
+    [[nodiscard]] qb_status set_values(const qb_batch& batch, const float* values,
+                                       uint32_t least_visits = 0);
     [[nodiscard]] const Table& table() const { return parts_.table; }
 
     [[nodiscard]] qb_status write(Writer& writer) const;
@@ -59,7 +62,7 @@ private:
     [[nodiscard]] qb_status step_one_with_checks(qb_agent handle, uint64_t state, float reward,
                                                  const uint8_t* mask, int32_t* actions);
     [[nodiscard]] qb_status reserve_footprints(const Agent& agent, uint32_t steps, bool ending);
-    [[nodiscard]] qb_status reserve_footprints(const qb_batch& batch);
+    [[nodiscard]] qb_status reserve_footprints(const qb_batch& batch, Agent* const* crowd);
     [[nodiscard]] qb_status prepare_learning(uint32_t transitions);
     [[nodiscard]] qb_status reserve_chosen(const qb_batch& batch, int32_t*& chosen);
     void report_chosen(const qb_batch& batch, const int32_t* chosen) const;

@@ -14,7 +14,7 @@ qb_status Brain::write(Writer& writer) const {
     if (parts_.config.algorithm == QB_DYNA_Q) {
         parts_.world.write(writer);
     }
-    return parts_.agents.write(writer);
+    return parts_.agents.write(writer, parts_.table);
 }
 
 qb_status Brain::read(Reader& reader) {
@@ -23,7 +23,9 @@ qb_status Brain::read(Reader& reader) {
     Progress::describe(parts_.progress, reader);
     QB_EXPECT(parts_.progress.plausible(), "statistics");
     if (const qb_status status = shape(config); status != QB_OK) {
-        return status == QB_ERROR_LIMIT ? fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error()) : status;
+        return status == QB_ERROR_LIMIT
+                   ? fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error())
+                   : status;
     }
     QB_TRY(parts_.table.read(reader));
     if (config.replay_capacity != 0) {

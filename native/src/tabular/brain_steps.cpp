@@ -1,3 +1,4 @@
+#include "base/cpu.h"
 #include "brain/batch.h"
 #include "tabular/brain.h"
 
@@ -28,11 +29,14 @@ qb_status Brain::find_rows(const qb_batch& batch, Table::Unseen unseen) {
             std::fill_n(rows, count, 0);
             return QB_OK;
         }
-        for (size_t i = 0; i < count; ++i) {
-            rows[i] = static_cast<uint32_t>(states[i]);
-        }
+        run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+            for (size_t i = 0; i < count; ++i) {
+                rows[i] = static_cast<uint32_t>(states[i]);
+            }
+        });
         // An ending entry's state may be anything.
-        for (size_t i = 0; batch.endings != nullptr && (i = next_ending(batch.endings, i, count)) < count; ++i) {
+        for (size_t i = 0;
+             batch.endings != nullptr && (i = next_ending(batch.endings, i, count)) < count; ++i) {
             rows[i] = is_terminated(batch, i) ? 0 : rows[i];
         }
         return QB_OK;
@@ -62,7 +66,8 @@ qb_status Brain::find_rows(const qb_batch& before, const qb_batch& after) {
                        [](uint64_t state) { return static_cast<uint32_t>(state); });
         return QB_OK;
     }
-    return parts_.table.resolve(keys_.data(), keys_.size(), wanted_.data(), Table::Unseen::kAdd, rows_.data());
+    return parts_.table.resolve(keys_.data(), keys_.size(), wanted_.data(), Table::Unseen::kAdd,
+                                rows_.data());
 }
 
 qb_status Brain::check_and_find_rows(const qb_batch& batch, Table::Unseen unseen) {
@@ -74,24 +79,25 @@ qb_status Brain::reserve_footprints(const Agent& agent, uint32_t steps, bool end
     Array<Footprint>& footprints = parts_.agents.memory(agent).footprints;
     const uint64_t wanted = footprints.size() + uint64_t{steps} * parts_.tilings;
     if (parts_.config.algorithm == QB_MONTE_CARLO && !ending && wanted >= QB_MAX_TRAJECTORY) {
-        return fail(QB_ERROR_LIMIT, "monte_carlo learns when an episode ends, and this one has reached ",
+        return fail(QB_ERROR_LIMIT,
+                    "monte_carlo learns when an episode ends, and this one has reached ",
                     int{QB_MAX_TRAJECTORY}, " steps: end or truncate it");
     }
     return footprints.reserve(wanted);
 }
 
-qb_status Brain::reserve_footprints(const qb_batch& batch) {
+qb_status Brain::reserve_footprints(const qb_batch& batch, Agent* const* crowd) {
     Agents& agents = parts_.agents;
     qb_status status = QB_OK;
     // An agent may appear more than once.
     size_t entry = 0;
     for (; entry < batch.count && status == QB_OK; ++entry) {
-        const Agent& agent = agents.hot()[member_slot(batch.agents[entry])];
+        const Agent& agent = *crowd[entry];
         const bool ending = batch.endings != nullptr && batch.endings[entry] != QB_CONTINUES;
         status = reserve_footprints(agent, ++agents.memory(agent).mentions, ending);
     }
     while (entry-- > 0) {
-        agents.memory(agents.hot()[member_slot(batch.agents[entry])]).mentions = 0;
+        agents.memory(*crowd[entry]).mentions = 0;
     }
     return status;
 }
@@ -132,17 +138,18 @@ void Brain::report_chosen(const qb_batch& batch, const int32_t* chosen) const {
 }
 
 qb_status Brain::step(const qb_batch& batch) {
-    QB_TRY(parts_.agents.check(batch.count, batch.agents));
+    Agent* const* crowd = nullptr;
+    QB_TRY(parts_.agents.gather(batch.count, batch.agents, crowd));
     QB_TRY(check_batch(batch, parts_.config, parts_.actions));
     const bool learning = parts_.config.frozen == 0;
     if (learning) {
         QB_TRY(prepare_learning(batch.count));
-        QB_TRY(parts_.agents.keeps_footprints() ? reserve_footprints(batch) : QB_OK);
+        QB_TRY(parts_.agents.keeps_footprints() ? reserve_footprints(batch, crowd) : QB_OK);
     }
     int32_t* chosen = nullptr;
     QB_TRY(reserve_chosen(batch, chosen));
     QB_TRY(find_rows(batch, learning ? Table::Unseen::kAdd : Table::Unseen::kBlank));
-    kernels_.step(parts_, {batch, rows_.data()}, chosen);
+    kernels_.step(parts_, {batch, rows_.data(), crowd}, chosen);
     report_chosen(batch, chosen);
     return QB_OK;
 }
@@ -152,12 +159,15 @@ qb_status Brain::step_one_with_checks(qb_agent handle, uint64_t state, float rew
     QB_REQUIRE_POINTER(actions);
     const qb_config& config = parts_.config;
     Agent* const agent = parts_.agents.find(handle);
-    const uint32_t row = config.observation == QB_OBSERVE_KEY ? parts_.table.find(state) : static_cast<uint32_t>(state);
-    const bool known = config.observation == QB_OBSERVE_KEY ? row != Table::kBlankRow || config.frozen != 0
-                                                            : state < config.states;
+    const uint32_t row = config.observation == QB_OBSERVE_KEY ? parts_.table.find(state)
+                                                              : static_cast<uint32_t>(state);
+    const bool known = config.observation == QB_OBSERVE_KEY
+                           ? row != Table::kBlankRow || config.frozen != 0
+                           : state < config.states;
     const uint32_t count = parts_.actions.mask_size();
     if (agent != nullptr && known && is_moderate(reward) && parts_.actions.branches() == 1 &&
-        (mask == nullptr || std::any_of(mask, mask + count, [](uint8_t allowed) { return allowed != 0; }))) {
+        (mask == nullptr ||
+         std::any_of(mask, mask + count, [](uint8_t allowed) { return allowed != 0; }))) {
         if (config.frozen == 0) {
             QB_TRY(prepare_learning(1));
             QB_TRY(parts_.agents.keeps_footprints() ? reserve_footprints(*agent, 1, false) : QB_OK);
@@ -175,7 +185,8 @@ qb_status Brain::step_one_with_checks(qb_agent handle, uint64_t state, float rew
 qb_status Brain::act(const qb_batch& batch, bool greedy) {
     qb_batch asked = observations_of(batch);
     asked.masks = batch.masks;
-    QB_REQUIRE(batch.actions != nullptr || batch.controls != nullptr, "actions and controls are both null");
+    QB_REQUIRE(batch.actions != nullptr || batch.controls != nullptr,
+               "actions and controls are both null");
     int32_t* chosen = nullptr;
     QB_TRY(reserve_chosen(batch, chosen));
     QB_TRY(check_and_find_rows(asked, Table::Unseen::kBlank));
@@ -186,19 +197,22 @@ qb_status Brain::act(const qb_batch& batch, bool greedy) {
 
 qb_status Brain::update(const qb_batch& before, const qb_batch& after) {
     if (kernels_.update == nullptr) {
-        return fail(QB_ERROR_STATE, "monte_carlo learns from whole episodes: use an agent, and impose its actions");
+        return fail(QB_ERROR_STATE,
+                    "monte_carlo learns from whole episodes: use an agent, and impose its actions");
     }
     if (parts_.config.frozen != 0) {
         return fail(QB_ERROR_STATE, "the brain is frozen, so it cannot learn");
     }
-    QB_REQUIRE(before.count == after.count, "before has ", before.count, " entries, but after has ", after.count);
+    QB_REQUIRE(before.count == after.count, "before has ", before.count, " entries, but after has ",
+               after.count);
     qb_batch taken = observations_of(before);
     taken.imposed = before.imposed;
     taken.imposed_controls = before.imposed_controls;
     QB_TRY(check_batch(taken, parts_.config, parts_.actions));
     for (size_t entry = 0; entry < taken.count && parts_.config.state_values == 0; ++entry) {
         if (!imposes(taken) || parts_.actions.imposed(taken, entry) == QB_NO_ACTION) {
-            return blame_entry(fail(QB_ERROR_ARGUMENT, "the action taken is missing"), entry, taken.count);
+            return blame_entry(fail(QB_ERROR_ARGUMENT, "the action taken is missing"), entry,
+                               taken.count);
         }
     }
     QB_TRY(check_batch(after, parts_.config, parts_.actions));
@@ -209,7 +223,9 @@ qb_status Brain::update(const qb_batch& before, const qb_batch& after) {
 }
 
 qb_status Brain::add_rewards(uint32_t count, const qb_agent* handles, const float* rewards) {
-    QB_TRY(parts_.agents.check(count, handles));
+    Agents& agents = parts_.agents;
+    Agent* const* crowd = nullptr;
+    QB_TRY(agents.gather(count, handles, crowd));
     QB_REQUIRE(rewards != nullptr || count == 0, "rewards is null");
     QB_TRY(check_rewards(rewards, count));
     if (parts_.config.frozen != 0) {
@@ -218,18 +234,17 @@ qb_status Brain::add_rewards(uint32_t count, const qb_agent* handles, const floa
     // An agent may appear more than once, so a sum that is too large shows only on the way.
     Array<float>& before = pending_before_;
     QB_TRY(before.resize(count));
-    const auto agent_at = [&](size_t entry) -> Agent& { return parts_.agents.hot()[member_slot(handles[entry])]; };
     for (size_t entry = 0; entry < count; ++entry) {
-        Agent& agent = agent_at(entry);
-        before[entry] = agent.pending_reward;
-        agent.pending_reward += agent.cell != nullptr ? rewards[entry] : 0;
-        if (!is_moderate(agent.pending_reward)) {
-            const qb_status status = blame_entry(check_reward(agent.pending_reward), entry, count);
-            for (size_t undone = entry + 1; undone-- > 0;) {
-                agent_at(undone).pending_reward = before[undone];
+        const Agent& agent = *crowd[entry];
+        before[entry] = agents.memory(agent).pending_reward;
+        const float sum = before[entry] + (agent.cell != nullptr ? rewards[entry] : 0);
+        if (!is_moderate(sum)) {
+            for (size_t undone = entry; undone-- > 0;) {
+                agents.set_pending_reward(*crowd[undone], before[undone]);
             }
-            return status;
+            return blame_entry(check_reward(sum), entry, count);
         }
+        agents.set_pending_reward(agent, sum);
     }
     return QB_OK;
 }

@@ -12,12 +12,14 @@ float sum_over_tiles(const Table& table, const uint32_t* rows, uint32_t tilings,
     return sum;
 }
 
-void set_value(const Table& table, const uint32_t* rows, uint32_t tilings, uint32_t offset, float value) {
+void set_value(const Table& table, const uint32_t* rows, uint32_t tilings, uint32_t offset,
+               float value) {
     if (tilings == 1) {
         table.row(*rows)[offset] = value + 0.0F;  // never a negative zero
         return;
     }
-    const float share = (value - sum_over_tiles(table, rows, tilings, offset)) / static_cast<float>(tilings);
+    const float share =
+        (value - sum_over_tiles(table, rows, tilings, offset)) / static_cast<float>(tilings);
     for (uint32_t tiling = 0; tiling < tilings; ++tiling) {
         table.row(rows[tiling])[offset] += share;
     }
@@ -42,7 +44,10 @@ qb_status Brain::values(const qb_batch& batch, float* values) {
     const uint32_t second = table.row_shape().second;
     for_each_value(batch.count, [&](const uint32_t* rows, uint32_t column, size_t place) {
         const float first = sum_over_tiles(table, rows, parts_.tilings, column);
-        values[place] = second == 0 ? first : (first + sum_over_tiles(table, rows, parts_.tilings, second + column)) / 2;
+        values[place] =
+            second == 0
+                ? first
+                : (first + sum_over_tiles(table, rows, parts_.tilings, second + column)) / 2;
     });
     return QB_OK;
 }
@@ -50,13 +55,15 @@ qb_status Brain::values(const qb_batch& batch, float* values) {
 qb_status Brain::visits(const qb_batch& batch, uint32_t* visits) {
     const uint32_t plane = parts_.table.row_shape().visits;
     if (plane == 0) {
-        return fail(QB_ERROR_STATE, "this brain keeps no visit counts: create it with count_visits");
+        return fail(QB_ERROR_STATE,
+                    "this brain keeps no visit counts: create it with count_visits");
     }
     QB_TRY(check_and_find_rows(observations_of(batch), Table::Unseen::kBlank));
     for_each_value(batch.count, [&](const uint32_t* rows, uint32_t column, size_t place) {
         visits[place] = kMaxVisits;
         for (uint32_t tiling = 0; tiling < parts_.tilings; ++tiling) {
-            visits[place] = std::min(visits[place], load_word(parts_.table.row(rows[tiling]) + plane + column));
+            visits[place] =
+                std::min(visits[place], load_word(parts_.table.row(rows[tiling]) + plane + column));
         }
     });
     return QB_OK;

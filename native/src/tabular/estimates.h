@@ -89,7 +89,9 @@ public:
     }
 
     [[nodiscard]] QB_INLINE Values values_of_both_tables(const Situation& at) const {
-        return gather(at, [&](uint32_t i) QB_INLINE_LAMBDA { return four(at, i) + four(at, shape_.second + i); });
+        return gather(at, [&](uint32_t i) QB_INLINE_LAMBDA {
+            return four(at, i) + four(at, shape_.second + i);
+        });
     }
 
     [[nodiscard]] QB_INLINE Values equal_values(const Situation& at) const {
@@ -100,14 +102,16 @@ public:
     // The share of an error that this cell takes.
     [[nodiscard]] QB_INLINE float step_size(const float* cell, float alpha) const {
         if (kPath.counts && parts_.schedules.alpha().by_visit()) {
-            alpha = static_cast<float>(parts_.schedules.alpha().at(load_word(cell + shape_.visits)));
+            alpha =
+                static_cast<float>(parts_.schedules.alpha().at(load_word(cell + shape_.visits)));
         }
         return tilings() == 1 ? alpha : alpha / static_cast<float>(tilings());
     }
 
     QB_INLINE void count_visit(float* cell) const {
         if (kPath.counts && shape_.visits != 0) {
-            store_word(cell + shape_.visits, std::min(load_word(cell + shape_.visits) + 1, kMaxVisits));
+            store_word(cell + shape_.visits,
+                       std::min(load_word(cell + shape_.visits) + 1, kMaxVisits));
         }
     }
 

@@ -14,7 +14,8 @@ bool is_usable_mask(const uint32_t* words, uint32_t actions) {
 
 bool is_usable(const Experience& experience, uint32_t tilings, const Table& table) {
     const auto all_held = [&](const uint32_t* rows) {
-        return std::all_of(rows, rows + tilings, [&](uint32_t row) { return table.holds_row(row); });
+        return std::all_of(rows, rows + tilings,
+                           [&](uint32_t row) { return table.holds_row(row); });
     };
     const uint32_t actions = table.row_shape().values;
     return all_held(experience.rows) && experience.action < actions &&
@@ -94,7 +95,8 @@ void WorldModel::shape(uint32_t mask_words) {
 qb_status WorldModel::check_memory_limit(uint64_t bytes) const {
     const uint64_t needed = outcomes_.size() * outcome_bytes();
     if (needed > bytes) {
-        return fail(QB_ERROR_LIMIT, "Dyna's model holds ", needed, " bytes, but memory_limit is ", bytes);
+        return fail(QB_ERROR_LIMIT, "Dyna's model holds ", needed, " bytes, but memory_limit is ",
+                    bytes);
     }
     return QB_OK;
 }
@@ -130,7 +132,8 @@ uint32_t* WorldModel::outcome_for(uint32_t* pair, const Experience& experience) 
     for (; *link != kNone; ++known) {
         uint32_t* const outcome = outcomes_[*link];
         if (outcome[kNextRow] == next_row &&
-            (next_row == kNone || std::equal(outcome + kMask, outcome + kMask + mask_words_, experience.next_mask))) {
+            (next_row == kNone ||
+             std::equal(outcome + kMask, outcome + kMask + mask_words_, experience.next_mask))) {
             return outcome;
         }
         if (rarest == nullptr || outcome[kCount] < rarest[kCount]) {
@@ -156,10 +159,12 @@ void WorldModel::remember(const Experience& experience, float* link) {
     if (number == 0 && outcomes_.size() >= most_outcomes_) {
         return;
     }
-    uint32_t* const pair = number != 0 ? pairs_[number - 1] : add_pair(*experience.rows, experience.action, link);
+    uint32_t* const pair =
+        number != 0 ? pairs_[number - 1] : add_pair(*experience.rows, experience.action, link);
     if (pair[kTotal] >= kMostTotal) {
         pair[kTotal] = 0;
-        for (uint32_t* each = outcomes_[pair[kFirstOutcome]]; each != nullptr; each = next_of(each)) {
+        for (uint32_t* each = outcomes_[pair[kFirstOutcome]]; each != nullptr;
+             each = next_of(each)) {
             each[kCount] /= 2;
             pair[kTotal] += each[kCount];
         }
@@ -208,7 +213,8 @@ qb_status WorldModel::read(Reader& reader, const Table& table) {
         for (uint32_t* previous = &pair[kFirstOutcome]; count > 0; --count) {
             uint32_t* const outcome = add_outcome(*previous);
             reader.array(outcome + kCount, outcomes_.words() - kCount);
-            QB_EXPECT(outcome[kCount] <= kMostTotal && is_usable(view(pair, outcome), 1, table), "model");
+            QB_EXPECT(outcome[kCount] <= kMostTotal && is_usable(view(pair, outcome), 1, table),
+                      "model");
             pair[kTotal] += outcome[kCount];
             previous = &outcome[kNextOutcome];
         }

@@ -66,7 +66,8 @@ public:
 
     // Makes room to remember `more` transitions.
     [[nodiscard]] qb_status reserve(uint32_t more) {
-        const uint64_t outcomes = std::min<uint64_t>(uint64_t{outcomes_.size()} + more, most_outcomes_);
+        const uint64_t outcomes =
+            std::min<uint64_t>(uint64_t{outcomes_.size()} + more, most_outcomes_);
         QB_TRY(pairs_.reserve(std::min<uint64_t>(uint64_t{pairs_.size()} + more, outcomes)));
         return outcomes_.reserve(outcomes);
     }
@@ -104,7 +105,9 @@ private:
         return {pair + kRow, pair[kAction], std::bit_cast<float>(outcome[kMeanReward]),
                 outcome[kNextRow] == kNone ? nullptr : outcome + kNextRow, outcome + kMask};
     }
-    [[nodiscard]] uint64_t outcome_bytes() const { return (uint64_t{outcomes_.words()} + kPairWords) * 4; }
+    [[nodiscard]] uint64_t outcome_bytes() const {
+        return (uint64_t{outcomes_.words()} + kPairWords) * 4;
+    }
     [[nodiscard]] uint32_t* next_of(const uint32_t* outcome) const {
         return outcome[kNextOutcome] == kNone ? nullptr : outcomes_[outcome[kNextOutcome]];
     }

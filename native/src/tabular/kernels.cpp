@@ -1,4 +1,5 @@
 // The loops over a batch, compiled for each rule and path.
+#include "base/cpu.h"
 #include "brain/batch.h"
 #include "tabular/learner.h"
 
@@ -10,20 +11,20 @@ constexpr size_t kRowsAhead = 32;
 // Tables up to this size stay in the caches, where fetching ahead only costs time.
 constexpr uint64_t kCachedTableBytes = uint64_t{256} << 10;
 
-// Which optional arrays a loop must look for.
-enum class Extras : uint8_t { kNone, kAny };
-
 int32_t imposed_at(const Parts& parts, const qb_batch& batch, size_t entry) {
     return imposes(batch) ? parts.actions.imposed(batch, entry) : QB_NO_ACTION;
 }
 
 template <Path kPath>
-QB_INLINE auto mask_at(const Parts& parts, const Estimates<kPath>& q, const qb_batch& batch, size_t entry) {
-    return q.mask(batch.masks != nullptr ? batch.masks + entry * parts.actions.mask_size() : nullptr);
+QB_INLINE auto mask_at(const Parts& parts, const Estimates<kPath>& q, const qb_batch& batch,
+                       size_t entry) {
+    return q.mask(batch.masks != nullptr ? batch.masks + entry * parts.actions.mask_size()
+                                         : nullptr);
 }
 
 template <Path kPath>
-QB_INLINE auto situation_at(const Parts& parts, const Estimates<kPath>& q, const Checked& checked, size_t entry) {
+QB_INLINE auto situation_at(const Parts& parts, const Estimates<kPath>& q, const Checked& checked,
+                            size_t entry) {
     return q.situation(checked.rows + entry * q.tilings(), mask_at(parts, q, checked.batch, entry));
 }
 
@@ -32,7 +33,7 @@ template <qb_algorithm kRule, Path kPath>
 QB_NOINLINE void end_episode(Parts& parts, const Checked& checked, size_t entry) {
     const qb_batch& batch = checked.batch;
     Learner<kRule, kPath> learner(parts);
-    Agent& agent = parts.agents.hot()[member_slot(batch.agents[entry])];
+    Agent& agent = *checked.agents[entry];
     const float reward = batch.rewards != nullptr ? batch.rewards[entry] : 0;
     if (parts.config.frozen != 0) {
         learner.drop_episode(agent);
@@ -45,36 +46,44 @@ QB_NOINLINE void end_episode(Parts& parts, const Checked& checked, size_t entry)
     learner.finish();
 }
 
+// What a loop over a crowd may take for granted.
+enum class Loop : uint8_t {
+    kGeneral,
+    kSteady,        // learning, with rewards and no other optional array, while Parts::is_steady()
+    kSteadyCached,  // the same, on a table that the caches hold
+};
+
 // Steps entries `first` to `last`, none of which ends.
-template <qb_algorithm kRule, Path kPath, Extras kExtras, bool kLarge>
-QB_NOINLINE void step_run(Parts& parts, const Checked& checked, size_t first, size_t last, int32_t* chosen) {
+template <qb_algorithm kRule, Path kPath, Loop kLoop>
+QB_INLINE void step_entries(Parts& parts, const Checked& checked, size_t first, size_t last,
+                            int32_t* chosen) {
     Learner<kRule, kPath> learner(parts);
     const Estimates<kPath>& q = learner.estimates();
-    const qb_batch& batch = checked.batch;
-    Agent* const agents = parts.agents.hot();
-    const qb_agent* const handles = batch.agents;
-    const float* const rewards = batch.rewards;
+    const qb_batch batch = checked.batch;
+    Agent* const* const agents = checked.agents;
     const uint32_t* const rows = checked.rows;
     const auto all_allowed = q.mask(nullptr);
-    const size_t count = batch.count;
+    const bool frozen = parts.config.frozen != 0;
 
     for (size_t i = first; i < last; ++i) {
-        if (kLarge && i + kRowsAhead < count) {
+        if (kLoop != Loop::kSteadyCached && i + kRowsAhead < batch.count) {
             QB_PREFETCH(q.row(rows[(i + kRowsAhead) * q.tilings()]));
-            QB_PREFETCH(agents[member_slot(handles[i + kRowsAhead])].cell);
+            QB_PREFETCH(agents[i + kRowsAhead]->cell);
         }
-        Agent& agent = agents[member_slot(handles[i])];
         uint32_t action = 0;
-        if constexpr (kExtras == Extras::kNone) {
-            action = learner.step(agent, q.situation(rows + i, all_allowed), rewards[i], QB_NO_ACTION);
+        if constexpr (kLoop != Loop::kGeneral) {
+            const uint32_t row = rows[i];
+            action = learner.template step<true>(*agents[i], q.situation(&row, all_allowed),
+                                                 batch.rewards[i], QB_NO_ACTION);
         } else {
-            const auto now = situation_at(parts, q, checked, i);
+            const auto now = q.situation(rows + i * q.tilings(), mask_at(parts, q, batch, i));
             const int32_t imposed = imposed_at(parts, batch, i);
-            if (parts.config.frozen != 0) {
-                learner.drop_episode(agent);
+            if (frozen) {
+                learner.drop_episode(*agents[i]);
                 action = learner.choose(now, imposed);
             } else {
-                action = learner.step(agent, now, rewards != nullptr ? rewards[i] : 0, imposed);
+                action = learner.step(*agents[i], now,
+                                      batch.rewards != nullptr ? batch.rewards[i] : 0, imposed);
             }
         }
         chosen[i] = static_cast<int32_t>(action);
@@ -82,14 +91,32 @@ QB_NOINLINE void step_run(Parts& parts, const Checked& checked, size_t first, si
     learner.finish();
 }
 
+template <qb_algorithm kRule, Path kPath, Loop kLoop>
+QB_NOINLINE void step_run(Parts& parts, const Checked& checked, size_t first, size_t last,
+                          int32_t* chosen) {
+    const auto work = [&]() QB_INLINE_LAMBDA {
+        step_entries<kRule, kPath, kLoop>(parts, checked, first, last, chosen);
+    };
+    if constexpr (kLoop == Loop::kGeneral) {
+        work();
+    } else {
+        run_with_best_instructions(work);
+    }
+}
+
 template <qb_algorithm kRule, Path kPath>
 void step(Parts& parts, const Checked& checked, int32_t* chosen) {
     const qb_batch& batch = checked.batch;
-    auto* run = step_run<kRule, kPath, Extras::kAny, true>;
+    auto* run = step_run<kRule, kPath, Loop::kGeneral>;
     if constexpr (kPath.plain) {
-        if (batch.masks == nullptr && batch.rewards != nullptr && !imposes(batch) && parts.config.frozen == 0) {
-            const bool large = parts.table.states() * parts.table.row_bytes() > kCachedTableBytes;
-            run = large ? step_run<kRule, kPath, Extras::kNone, true> : step_run<kRule, kPath, Extras::kNone, false>;
+        if (batch.masks == nullptr && batch.rewards != nullptr && !imposes(batch) &&
+            parts.config.frozen == 0 && parts.is_steady()) {
+            run = step_run<kRule, kPath, Loop::kSteady>;
+            if constexpr (kPath.dense) {
+                if (parts.table.states() * parts.table.row_bytes() <= kCachedTableBytes) {
+                    run = step_run<kRule, kPath, Loop::kSteadyCached>;
+                }
+            }
         }
     }
     for (size_t first = 0; first < batch.count;) {
@@ -108,13 +135,31 @@ void step(Parts& parts, const Checked& checked, int32_t* chosen) {
     }
 }
 
-template <qb_algorithm kRule, Path kPath>
-int32_t step_one(Parts& parts, Agent& agent, uint32_t row, float reward, const uint8_t* mask) {
+template <qb_algorithm kRule, Path kPath, bool kSteady>
+QB_INLINE int32_t step_alone(Parts& parts, Agent& agent, uint32_t row, float reward,
+                             const uint8_t* mask) {
     Learner<kRule, kPath, Pace::kOneAgent> learner(parts);
     const Estimates<kPath>& q = learner.estimates();
-    const uint32_t action = learner.step(agent, q.situation(&row, q.mask(mask)), reward, QB_NO_ACTION);
+    const uint32_t action = learner.template step<kSteady>(agent, q.situation(&row, q.mask(mask)),
+                                                           reward, QB_NO_ACTION);
     learner.finish();
     return static_cast<int32_t>(action);
+}
+
+template <qb_algorithm kRule, Path kPath>
+QB_NOINLINE int32_t step_one(Parts& parts, Agent& agent, uint32_t row, float reward,
+                             const uint8_t* mask) {
+    return step_alone<kRule, kPath, false>(parts, agent, row, reward, mask);
+}
+
+// Without the rarer cases, the usual one calls nothing and so saves few registers.
+template <qb_algorithm kRule, Path kPath>
+int32_t step_one_plainly(Parts& parts, Agent& agent, uint32_t row, float reward,
+                         const uint8_t* mask) {
+    if (mask != nullptr || !parts.is_steady()) [[unlikely]] {
+        return step_one<kRule, kPath>(parts, agent, row, reward, mask);
+    }
+    return step_alone<kRule, kPath, true>(parts, agent, row, reward, nullptr);
 }
 
 template <qb_algorithm kRule, Path kPath>
@@ -147,10 +192,12 @@ void update(Parts& parts, const qb_batch& before, const qb_batch& after, const u
     for (size_t i = 0; i < after.count; ++i) {
         const auto action = static_cast<uint32_t>(imposed_at(parts, before, i));
         const Pair pair = q.pair(rows + 2 * i * q.tilings(), learner.column_of(action));
-        const auto next = q.situation(rows + (2 * i + 1) * q.tilings(), mask_at(parts, q, after, i));
+        const auto next =
+            q.situation(rows + (2 * i + 1) * q.tilings(), mask_at(parts, q, after, i));
         const bool terminated = is_terminated(after, i);
         learner.learn(nullptr, pair, after.rewards != nullptr ? after.rewards[i] : 0,
-                      terminated ? nullptr : &next, terminated ? QB_NO_ACTION : imposed_at(parts, after, i));
+                      terminated ? nullptr : &next,
+                      terminated ? QB_NO_ACTION : imposed_at(parts, after, i));
     }
     learner.finish();
 }
@@ -159,7 +206,13 @@ template <qb_algorithm kRule, Path kPath>
 void use_steps(Kernels& kernels, const Parts& parts) {
     kernels.step = step<kRule, kPath>;
     if constexpr (!kPath.tiled) {
-    kernels.step_one = parts.config.frozen != 0 ? play_one<kRule, kPath> : step_one<kRule, kPath>;
+        kernels.step_one = step_one<kRule, kPath>;
+        if constexpr (kPath.plain) {
+            kernels.step_one = step_one_plainly<kRule, kPath>;
+        }
+        if (parts.config.frozen != 0) {
+            kernels.step_one = play_one<kRule, kPath>;
+        }
     }
 }
 
@@ -198,7 +251,8 @@ Kernels kernels_for(const Parts& parts) {
         } else if (config.count_visits != 0) {
             use_steps<kRule, Path{.narrow = true, .plain = true, .dense = true}>(kernels, parts);
         } else {
-            use_steps<kRule, Path{.narrow = true, .plain = true, .dense = true, .counts = false}>(kernels, parts);
+            use_steps<kRule, Path{.narrow = true, .plain = true, .dense = true, .counts = false}>(
+                kernels, parts);
         }
     }
     return kernels;
@@ -208,13 +262,20 @@ Kernels kernels_for(const Parts& parts) {
 
 Kernels select_kernels(const Parts& parts) {
     switch (parts.config.algorithm) {
-        case QB_MONTE_CARLO: return kernels_for<QB_MONTE_CARLO>(parts);
-        case QB_TD: return kernels_for<QB_TD>(parts);
-        case QB_SARSA: return kernels_for<QB_SARSA>(parts);
-        case QB_EXPECTED_SARSA: return kernels_for<QB_EXPECTED_SARSA>(parts);
-        case QB_DOUBLE_Q: return kernels_for<QB_DOUBLE_Q>(parts);
-        case QB_DYNA_Q: return kernels_for<QB_DYNA_Q>(parts);
-        default: return kernels_for<QB_Q_LEARNING>(parts);
+        case QB_MONTE_CARLO:
+            return kernels_for<QB_MONTE_CARLO>(parts);
+        case QB_TD:
+            return kernels_for<QB_TD>(parts);
+        case QB_SARSA:
+            return kernels_for<QB_SARSA>(parts);
+        case QB_EXPECTED_SARSA:
+            return kernels_for<QB_EXPECTED_SARSA>(parts);
+        case QB_DOUBLE_Q:
+            return kernels_for<QB_DOUBLE_Q>(parts);
+        case QB_DYNA_Q:
+            return kernels_for<QB_DYNA_Q>(parts);
+        default:
+            return kernels_for<QB_Q_LEARNING>(parts);
     }
 }
 

@@ -93,7 +93,9 @@ private:
     [[nodiscard]] size_t entry_of(uint64_t hash) const {
         return static_cast<size_t>((hash >> 32) >> (32 - depth_));
     }
-    [[nodiscard]] const Entry& segment_of(uint64_t hash) const { return directory_[entry_of(hash)]; }
+    [[nodiscard]] const Entry& segment_of(uint64_t hash) const {
+        return directory_[entry_of(hash)];
+    }
 
     void place(uint64_t key, uint32_t row);
     [[nodiscard]] qb_status split(uint64_t hash);

@@ -1,4 +1,5 @@
-// Every tabular learning rule. docs/algorithms.md gives the formulas, and tests/oracle repeats them.
+// Every tabular learning rule. docs/algorithms.md gives the formulas, and tests/oracle repeats
+// them.
 #pragma once
 
 #include <cmath>
@@ -20,7 +21,11 @@ public:
     using Situation = typename Estimates<kPath>::Situation;
 
     QB_INLINE explicit Learner(Parts& parts)
-        : parts_(parts), q_(parts), pulse_(parts.progress.pulse), rates_(parts.rates), gamma_(parts.gamma) {}
+        : parts_(parts),
+          q_(parts),
+          pulse_(parts.progress.pulse),
+          rates_(parts.rates),
+          gamma_(parts.gamma) {}
 
     QB_INLINE void finish() { parts_.progress.pulse = pulse_; }
 
@@ -32,10 +37,12 @@ public:
         return choose(policy_values(now), imposed);
     }
 
+    // A steady step is one for which the caller has seen is_steady() hold.
+    template <bool kSteady = false>
     QB_INLINE uint32_t step(Agent& agent, const Situation& now, float reward, int32_t imposed) {
         uint32_t action = 0;
         if (agent.cell != nullptr) [[likely]] {
-            action = learn_and_choose(agent, collect(agent, reward), now, imposed);
+            action = learn_and_choose(agent, collect<kSteady>(agent, reward), now, imposed);
         } else {
             agent.total_reward = 0;
             agent.length = 0;
@@ -43,7 +50,7 @@ public:
         }
         remember_action(agent, now, column_of(action));
         ++pulse_.steps;
-        if (rates_.moving) [[unlikely]] {
+        if (!kSteady && rates_.moving) [[unlikely]] {
             refresh_rates();
         }
         return action;
@@ -54,7 +61,7 @@ public:
         if (agent.cell == nullptr) {
             return;
         }
-        reward = collect(agent, reward);
+        reward = collect<false>(agent, reward);
         if constexpr (kRule == QB_MONTE_CARLO) {
             extend_trajectory(agent, reward);
             learn_from_returns(agent, last);
@@ -69,10 +76,8 @@ public:
     }
 
     QB_INLINE void drop_episode(Agent& agent) {
-        if constexpr (kPath.plain) {
-            agent.cell = nullptr;
-            agent.pending_reward = 0;
-        } else {
+        agent.cell = nullptr;
+        if (!kPath.plain || parts_.agents.has_pending_rewards()) {
             parts_.agents.drop_episode(agent);
         }
     }
@@ -89,7 +94,8 @@ public:
     }
 
 private:
-    static constexpr bool kTraceable = kRule == QB_TD || kRule == QB_SARSA || kRule == QB_Q_LEARNING;
+    static constexpr bool kTraceable =
+        kRule == QB_TD || kRule == QB_SARSA || kRule == QB_Q_LEARNING;
     // Rules whose target comes from the same values as the next choice.
     static constexpr bool kSharesValues =
         kRule == QB_Q_LEARNING || kRule == QB_EXPECTED_SARSA || kRule == QB_DYNA_Q;
@@ -110,7 +116,9 @@ private:
     [[nodiscard]] QB_INLINE bool learns_state_values() const {
         return kRule == QB_TD || (kRule == QB_MONTE_CARLO && parts_.config.state_values != 0);
     }
-    [[nodiscard]] QB_INLINE bool uses_softmax() const { return !kPath.plain && rates_.temperature > 0; }
+    [[nodiscard]] QB_INLINE bool uses_softmax() const {
+        return !kPath.plain && rates_.temperature > 0;
+    }
     [[nodiscard]] QB_INLINE bool uses_traces() const {
         return !kPath.plain && kTraceable && parts_.config.trace_decay > 0;
     }
@@ -125,15 +133,18 @@ private:
 
     // ---- The agent's own record ----
 
-    static QB_INLINE float collect(Agent& agent, float reward) {
-        reward += std::exchange(agent.pending_reward, 0.0F);
+    template <bool kSteady>
+    QB_INLINE float collect(Agent& agent, float reward) {
+        if (!kSteady && parts_.agents.has_pending_rewards()) [[unlikely]] {
+            reward += parts_.agents.take_pending_reward(agent);
+        }
         agent.total_reward += static_cast<double>(reward);
         return reward;
     }
 
     [[nodiscard]] QB_INLINE Pair last_pair(Agent& agent) const {
-        return {kPath.tiled ? parts_.agents.memory(agent).tile_rows.data() : &agent.row,
-                agent.cell, agent.column};
+        return {kPath.tiled ? parts_.agents.memory(agent).tile_rows.data() : &agent.row, agent.cell,
+                static_cast<uint32_t>(agent.cell - q_.row(agent.row))};
     }
 
     QB_INLINE void remember_action(Agent& agent, const Situation& now, uint32_t column) const {
@@ -141,7 +152,6 @@ private:
             std::copy_n(now.rows, q_.tilings(), parts_.agents.memory(agent).tile_rows.data());
         }
         agent.row = *now.rows;
-        agent.column = column;
         agent.cell = now.row + column;
         ++agent.length;
     }
@@ -162,13 +172,15 @@ private:
         const Draw draw = pulse_.random.draw();
         if (uses_softmax()) {
             const double tables = kRule == QB_DOUBLE_Q ? 2 : 1;
-            return softmax_choice(values, rates_.temperature * tables, draw, parts_.weight_scratch.data());
+            return softmax_choice(values, rates_.temperature * tables, draw,
+                                  parts_.weight_scratch.data());
         }
         const bool explore = draw.high() < rates_.explore_below;
         return kPace == Pace::kCrowd ? values.pick(explore, draw) : values.pick_soon(explore, draw);
     }
 
-    QB_INLINE uint32_t learn_and_choose(Agent& agent, float reward, const Situation& now, int32_t imposed) {
+    QB_INLINE uint32_t learn_and_choose(Agent& agent, float reward, const Situation& now,
+                                        int32_t imposed) {
         const Pair last = last_pair(agent);
         if constexpr (kRule == QB_SARSA) {
             const uint32_t action = choose(now, imposed);
@@ -178,7 +190,7 @@ private:
             Values values = q_.values(now);
             learn_towards({reward + gamma_ * worth(values)}, &agent, last, reward, &now);
             if (kRule == QB_DYNA_Q || uses_traces() || uses_replay() || kPath.tiled ||
-                agent.row == *now.rows) {
+                agent.row == *now.rows) [[unlikely]] {
                 values = q_.values(now);
             }
             const uint32_t action = choose(values, imposed);
@@ -201,7 +213,8 @@ private:
 
     [[nodiscard]] QB_INLINE float worth(const Values& values) const {
         if constexpr (kRule == QB_EXPECTED_SARSA) {
-            return uses_softmax() ? softmax_expectation(values, rates_.temperature, parts_.weight_scratch.data())
+            return uses_softmax() ? softmax_expectation(values, rates_.temperature,
+                                                        parts_.weight_scratch.data())
                                   : epsilon_greedy_expectation(values, rates_.epsilon);
         }
         return values.best();
@@ -329,9 +342,9 @@ private:
 
     // ---- Monte Carlo ----
 
-    QB_INLINE void extend_trajectory(const Agent& agent, float reward) {
+    QB_INLINE void extend_trajectory(Agent& agent, float reward) {
         parts_.agents.memory(agent).footprints.append_reserved(
-            {agent.row, static_cast<uint16_t>(agent.column), 0, reward});
+            {agent.row, static_cast<uint16_t>(last_pair(agent).column), 0, reward});
     }
 
     void learn_from_returns(const Agent& agent, const Situation* last) {

@@ -10,11 +10,14 @@ namespace {
 
 qb_status check_fit(const Brain& brain, const Model& model) {
     const qb_config& config = brain.config();
-    QB_REQUIRE(config.observation != QB_OBSERVE_VECTOR, "a model's states are numbers, but the brain observes a vector");
-    QB_REQUIRE(config.observation == QB_OBSERVE_KEY || config.states == model.states, "the brain has ",
-               config.states, " states, but the model has ", model.states);
-    QB_REQUIRE(brain.layout().branches == 1, "a model has one branch of actions, but the brain has ", brain.layout().branches);
-    QB_REQUIRE(config.actions[0] == model.actions, "the brain has ", config.actions[0], " actions, but the model has ", model.actions);
+    QB_REQUIRE(config.observation != QB_OBSERVE_VECTOR,
+               "a model's states are numbers, but the brain observes a vector");
+    QB_REQUIRE(config.observation == QB_OBSERVE_KEY || config.states == model.states,
+               "the brain has ", config.states, " states, but the model has ", model.states);
+    QB_REQUIRE(brain.layout().branches == 1,
+               "a model has one branch of actions, but the brain has ", brain.layout().branches);
+    QB_REQUIRE(config.actions[0] == model.actions, "the brain has ", config.actions[0],
+               " actions, but the model has ", model.actions);
     return QB_OK;
 }
 
@@ -28,12 +31,16 @@ public:
         QB_TRY(brain_.agents().borrow(mint, agent_));
         const uint64_t steps = simulation_.steps != 0 ? simulation_.steps : UINT64_MAX;
         const uint64_t episodes = simulation_.episodes != 0 ? simulation_.episodes : UINT64_MAX;
-        const uint64_t episode_limit = simulation_.episode_limit != 0 ? simulation_.episode_limit
+        const uint64_t episode_limit =
+            simulation_.episode_limit != 0
+                ? simulation_.episode_limit
                 : std::clamp<uint64_t>(uint64_t{model_.states} * 10, 1000, QB_MAX_TRAJECTORY);
         simulation_.steps_done = simulation_.episodes_done = 0;
         qb_status status = QB_OK;
-        while (status == QB_OK && simulation_.steps_done < steps && simulation_.episodes_done < episodes) {
-            status = play_episode(static_cast<uint32_t>(std::min(episode_limit, steps - simulation_.steps_done)));
+        while (status == QB_OK && simulation_.steps_done < steps &&
+               simulation_.episodes_done < episodes) {
+            status = play_episode(
+                static_cast<uint32_t>(std::min(episode_limit, steps - simulation_.steps_done)));
         }
         QB_TRY(brain_.agents().destroy(1, &agent_));
         return status;
@@ -58,7 +65,8 @@ private:
         for (; state != model_.end_state() && length < most_steps; ++length) {
             int32_t action = 0;
             QB_TRY(brain_.step_one(agent_, state, reward, mask_of(state), &action));
-            const uint32_t outcome = model_.draw_transition(model_.pair(state, static_cast<uint32_t>(action)), brain_.random());
+            const uint32_t outcome = model_.draw_transition(
+                model_.pair(state, static_cast<uint32_t>(action)), brain_.random());
             state = model_.next[outcome];
             reward = model_.reward[outcome];
             total_reward += static_cast<double>(reward);
@@ -91,10 +99,12 @@ private:
 };
 
 // A forbidden action gets less than any allowed one, so that play without masks avoids it too.
-void look_ahead_from(const Model& model, uint32_t state, double gamma, const double* values, float* row) {
+void look_ahead_from(const Model& model, uint32_t state, double gamma, const double* values,
+                     float* row) {
     float least = 0;
     for (uint32_t action = 0; action < model.actions; ++action) {
-        row[action] = static_cast<float>(look_ahead(model, model.pair(state, action), gamma, values));
+        row[action] =
+            static_cast<float>(look_ahead(model, model.pair(state, action), gamma, values));
         least = std::min(least, row[action]);
     }
     for (uint32_t action = 0; action < model.actions && model.is_live(state); ++action) {
@@ -106,12 +116,15 @@ void look_ahead_from(const Model& model, uint32_t state, double gamma, const dou
 
 qb_status simulate(Brain& brain, HandleMint& mint, const Model& model, qb_simulation& simulation) {
     QB_TRY(check_fit(brain, model));
-    QB_REQUIRE(simulation.steps != 0 || simulation.episodes != 0, "give a budget of steps or episodes");
-    QB_REQUIRE(simulation.episodes != 0 || (simulation.returns == nullptr && simulation.lengths == nullptr),
+    QB_REQUIRE(simulation.steps != 0 || simulation.episodes != 0,
+               "give a budget of steps or episodes");
+    QB_REQUIRE(simulation.episodes != 0 ||
+                   (simulation.returns == nullptr && simulation.lengths == nullptr),
                "returns and lengths need a budget of episodes, which is their size");
     QB_REQUIRE(!model.start_states.empty(), "the model has no state in which anything happens");
     for (const uint32_t state : model.start_states) {
-        QB_REQUIRE(model.is_live(state), "an episode can start in state ", state, ", where it is already over");
+        QB_REQUIRE(model.is_live(state), "an episode can start in state ", state,
+                   ", where it is already over");
     }
     return Simulator(brain, model, simulation).run(mint);
 }
@@ -122,7 +135,8 @@ qb_status seed_brain(Brain& brain, const Model& model, const double* values, dou
     Array<double> with_end;
     QB_TRY(with_end.assign(uint64_t{model.states} + 1, 0));
     for (uint32_t state = 0; state < model.states; ++state) {
-        QB_REQUIRE(is_moderate(values[state]), "the value of state ", state, " is ", values[state], "; it must be finite");
+        QB_REQUIRE(is_moderate(values[state]), "the value of state ", state, " is ", values[state],
+                   "; it must be finite");
         with_end[state] = values[state];
     }
     const uint32_t columns = brain.layout().value_count;

@@ -14,8 +14,8 @@ struct Parts {
     Progress progress;
     Rates rates;  // always those of `progress` as it stands
     float gamma = 0;
-    float trace_fade = 0;  // gamma times lambda
-    uint32_t tilings = 1;  // rows for each observation
+    float trace_fade = 0;       // gamma times lambda
+    uint32_t tilings = 1;       // rows for each observation
     uint32_t choice_width = 0;  // the number of actions, rounded up to a multiple of 4
     Table table;
     Agents agents;
@@ -31,6 +31,9 @@ struct Parts {
     Array<float> value_scratch;
     Array<double> weight_scratch;
 
+    // No schedule moves with the steps, and no reward waits to be collected.
+    [[nodiscard]] bool is_steady() const { return !rates.moving && !agents.has_pending_rewards(); }
+
     void refresh_rates() { schedules.compute(progress.pulse.steps, progress.episodes, rates); }
 };
 
@@ -38,6 +41,7 @@ struct Parts {
 struct Checked {
     const qb_batch& batch;
     const uint32_t* rows;
+    Agent* const* agents = nullptr;
 };
 
 // The loops compiled for one rule and shape of table. None can fail. They give combinations.
@@ -45,7 +49,8 @@ struct Kernels {
     void (*step)(Parts&, const Checked&, int32_t* chosen) = nullptr;
     int32_t (*step_one)(Parts&, Agent&, uint32_t row, float reward, const uint8_t* mask) = nullptr;
     void (*act)(Parts&, const Checked&, bool greedy, int32_t* chosen) = nullptr;
-    void (*update)(Parts&, const qb_batch& before, const qb_batch& after, const uint32_t* rows) = nullptr;
+    void (*update)(Parts&, const qb_batch& before, const qb_batch& after,
+                   const uint32_t* rows) = nullptr;
 };
 
 Kernels select_kernels(const Parts& parts);

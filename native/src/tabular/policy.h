@@ -35,7 +35,8 @@ template <class Values>
 float softmax_expectation(const Values& values, double temperature, double* weights) {
     const double total = softmax_weights(values, temperature, weights);
     double sum = 0;
-    values.for_each([&](uint32_t action, float value) QB_INLINE_LAMBDA { sum += weights[action] * static_cast<double>(value); });
+    values.for_each([&](uint32_t action, float value)
+                        QB_INLINE_LAMBDA { sum += weights[action] * static_cast<double>(value); });
     return static_cast<float>(sum / total);
 }
 

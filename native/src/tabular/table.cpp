@@ -182,7 +182,8 @@ qb_status Table::read(Reader& reader) {
         for (uint32_t i = 0; i < values; ++i, place += sizeof(float)) {
             uint32_t word = 0;
             std::memcpy(&word, place, sizeof word);
-            faults |= static_cast<uint32_t>((word & size_bits) > most) | static_cast<uint32_t>(word == kNegativeZero);
+            faults |= static_cast<uint32_t>((word & size_bits) > most) |
+                      static_cast<uint32_t>(word == kNegativeZero);
             store_word(words + i, word);
         }
     });

@@ -51,7 +51,9 @@ public:
     [[nodiscard]] const RowShape& row_shape() const { return shape_; }
     [[nodiscard]] bool dense() const { return dense_states_ != 0; }
     [[nodiscard]] uint32_t states() const { return rows_.size() - first_row(); }
-    [[nodiscard]] bool holds_row(uint32_t row) const { return row >= first_row() && row < rows_.size(); }
+    [[nodiscard]] bool holds_row(uint32_t row) const {
+        return row >= first_row() && row < rows_.size();
+    }
     [[nodiscard]] uint64_t row_bytes() const { return uint64_t{shape_.stride} * sizeof(float); }
     [[nodiscard]] QB_INLINE float* row(uint32_t index) const { return rows_[index]; }
 

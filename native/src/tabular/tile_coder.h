@@ -30,7 +30,8 @@ public:
         }
         for (uint32_t i = 0; i < inputs_; ++i) {
             const Axis& axis = axes_[i];
-            const double share = std::clamp((static_cast<double>(vector[i]) - axis.low) / axis.span, 0.0, 1.0);
+            const double share =
+                std::clamp((static_cast<double>(vector[i]) - axis.low) / axis.span, 0.0, 1.0);
             const auto slice = static_cast<uint32_t>(share * axis.slices);
             const uint64_t lower = slice / tilings_ * axis.weight;
             const uint32_t room = tilings_ - slice % tilings_;
