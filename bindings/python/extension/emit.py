@@ -1,0 +1,35 @@
+"""Writes the C source of the extension module qbrain._native. CMake runs this."""
+
+import sys
+from pathlib import Path
+
+from cffi import FFI
+
+# An output pointer costs Python more than the step itself, so these return the action, or -1.
+SHORTCUTS = {
+    "int32_t step_state(qb_agent agent, uint64_t state, float reward)": (
+        "qb_agent_step(agent, state, reward, NULL, actions)"
+    ),
+    "int32_t step_masked(qb_agent agent, uint64_t state, float reward, const uint8_t* mask)": (
+        "qb_agent_step(agent, state, reward, mask, actions)"
+    ),
+    "int32_t step_vector(qb_agent agent, const float* vector, float reward, const uint8_t* mask)": (
+        "qb_agent_step_vector(agent, vector, reward, mask, actions)"
+    ),
+}
+
+
+def main(target: str) -> None:
+    builder = FFI()
+    builder.cdef(Path(__file__).with_name("qbrain_cdef.h").read_text(encoding="utf-8"))
+    builder.cdef("".join(f"{signature};" for signature in SHORTCUTS))
+    functions = (
+        f"static {signature} {{ int32_t actions[QB_MAX_BRANCHES]; return {call} ? -1 : *actions; }}"
+        for signature, call in SHORTCUTS.items()
+    )
+    builder.set_source("qbrain._native", "\n".join(['#include "qbrain.h"', *functions]))
+    builder.emit_c_code(target)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,248 @@
+/* Generated from qbrain.h by `python -m tools.bindings`. Do not edit. */
+#define QB_VERSION 100
+enum {
+    QB_MAX_OBJECTS = 65535,
+    QB_MAX_AGENTS = 4000000,
+    QB_MAX_STATES = 1000000000,
+    QB_MAX_ACTIONS = 65536,
+    QB_MAX_BRANCHES = 32,
+    QB_MAX_TILED_INPUTS = 32,
+    QB_MAX_TILINGS = 64,
+    QB_MAX_REHEARSALS = 10000,
+    QB_MAX_TRAJECTORY = 10000000,
+    QB_MAX_MAP_CELLS = 16777216
+};
+typedef int32_t qb_status;
+enum {
+    QB_OK = 0,
+    QB_ERROR_ARGUMENT = 1,
+    QB_ERROR_HANDLE = 2,
+    QB_ERROR_STATE = 3,
+    QB_ERROR_MEMORY = 4,
+    QB_ERROR_LIMIT = 5,
+    QB_ERROR_FILE = 6,
+    QB_ERROR_FORMAT = 7,
+    QB_ERROR_VERSION = 8,
+    QB_ERROR_DIVERGED = 9
+};
+typedef uint64_t qb_brain;
+typedef uint64_t qb_agent;
+typedef uint64_t qb_model;
+uint32_t qb_version(void);
+const char* qb_last_error(void);
+typedef void* (*qb_allocate_fn)(void* user, uint64_t size, uint64_t alignment);
+typedef void (*qb_release_fn)(void* user, void* block, uint64_t size);
+qb_status qb_set_allocator(qb_allocate_fn allocate, qb_release_fn release, void* user);
+uint64_t qb_allocated_bytes(void);
+qb_status qb_hash_key(const void* bytes, uint64_t size, uint64_t* key);
+typedef int32_t qb_algorithm;
+enum {
+    QB_MONTE_CARLO = 1,
+    QB_TD = 2,
+    QB_SARSA = 3,
+    QB_Q_LEARNING = 4,
+    QB_EXPECTED_SARSA = 5,
+    QB_DOUBLE_Q = 6,
+    QB_DYNA_Q = 7
+};
+typedef int32_t qb_observation_kind;
+enum {
+    QB_OBSERVE_INDEX = 0,
+    QB_OBSERVE_KEY = 1,
+    QB_OBSERVE_VECTOR = 2
+};
+typedef int32_t qb_exploration;
+enum {
+    QB_EPSILON_GREEDY = 0,
+    QB_SOFTMAX = 1
+};
+typedef int32_t qb_shape;
+enum {
+    QB_CONSTANT = 0,
+    QB_LINEAR = 1,
+    QB_EXPONENTIAL = 2,
+    QB_HARMONIC = 3
+};
+typedef int32_t qb_clock;
+enum {
+    QB_BY_STEP = 0,
+    QB_BY_EPISODE = 1,
+    QB_BY_VISIT = 2
+};
+typedef struct qb_schedule {
+    qb_shape shape;
+    qb_clock clock;
+    double start;
+    double end;
+    uint64_t duration;
+} qb_schedule;
+typedef struct qb_config {
+    uint32_t size;
+    qb_algorithm algorithm;
+    uint64_t seed;
+    uint64_t memory_limit;
+    qb_observation_kind observation;
+    uint32_t states;
+    uint32_t vector_size;
+    uint32_t tilings;
+    uint32_t tiles[QB_MAX_TILED_INPUTS];
+    float vector_low[QB_MAX_TILED_INPUTS];
+    float vector_high[QB_MAX_TILED_INPUTS];
+    uint32_t actions[QB_MAX_BRANCHES];
+    float control_low[QB_MAX_BRANCHES];
+    float control_high[QB_MAX_BRANCHES];
+    int32_t control_wraps[QB_MAX_BRANCHES];
+    double gamma;
+    qb_schedule alpha;
+    qb_schedule epsilon;
+    qb_schedule temperature;
+    qb_exploration exploration;
+    float initial_value;
+    double trace_decay;
+    int32_t accumulating_traces;
+    int32_t every_visit;
+    int32_t state_values;
+    int32_t count_visits;
+    uint32_t planning_steps;
+    uint32_t replay_capacity;
+    uint32_t replay_updates;
+    int32_t greedy;
+    int32_t frozen;
+} qb_config;
+qb_status qb_config_default(qb_config* config, uint32_t size, qb_algorithm algorithm);
+typedef struct qb_layout {
+    uint32_t size;
+    uint32_t branches;
+    uint32_t mask_size;
+    uint32_t value_count;
+    uint32_t vector_size;
+} qb_layout;
+typedef struct qb_stats {
+    uint32_t size;
+    uint32_t agents;
+    uint64_t steps;
+    uint64_t episodes;
+    uint64_t updates;
+    uint64_t states;
+    double epsilon;
+    double temperature;
+    double alpha;
+    double last_return;
+    double mean_return;
+    double mean_length;
+    double td_error;
+} qb_stats;
+qb_status qb_brain_create(const qb_config* config, qb_brain* brain);
+qb_status qb_brain_destroy(qb_brain brain);
+qb_status qb_brain_share(qb_brain brain);
+qb_status qb_brain_config(qb_brain brain, qb_config* config);
+qb_status qb_brain_configure(qb_brain brain, const qb_config* config);
+qb_status qb_brain_set_mode(qb_brain brain, int32_t greedy, int32_t frozen);
+qb_status qb_brain_set_clock(qb_brain brain, uint64_t steps, uint64_t episodes);
+qb_status qb_brain_layout(qb_brain brain, qb_layout* layout);
+qb_status qb_brain_stats(qb_brain brain, qb_stats* stats);
+qb_status qb_brain_save(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size);
+qb_status qb_brain_load(const void* bytes, uint64_t size, qb_brain* brain);
+qb_status qb_brain_save_file(qb_brain brain, const char* path);
+qb_status qb_brain_load_file(const char* path, qb_brain* brain);
+qb_status qb_agents_create(qb_brain brain, uint32_t count, const uint64_t* ids,
+                                  qb_agent* agents);
+qb_status qb_agents_resume(qb_brain brain, uint32_t count, const uint64_t* ids,
+                                  qb_agent* agents);
+qb_status qb_agents_destroy(qb_brain brain, uint32_t count, const qb_agent* agents);
+qb_status qb_agents_ids(qb_brain brain, uint32_t count, const qb_agent* agents,
+                               uint64_t* ids);
+qb_status qb_brain_suspended(qb_brain brain, uint64_t* ids, uint64_t capacity,
+                                    uint64_t* count);
+qb_status qb_agent_step(qb_agent agent, uint64_t state, float reward, const uint8_t* mask,
+                               int32_t* actions);
+qb_status qb_agent_step_vector(qb_agent agent, const float* vector, float reward,
+                                      const uint8_t* mask, int32_t* actions);
+qb_status qb_agent_reward(qb_agent agent, float reward);
+qb_status qb_agent_end(qb_agent agent, float reward);
+qb_status qb_agent_truncate(qb_agent agent, uint64_t state, float reward,
+                                   const uint8_t* mask);
+qb_status qb_agent_truncate_vector(qb_agent agent, const float* vector, float reward,
+                                          const uint8_t* mask);
+qb_status qb_agent_reset(qb_agent agent);
+qb_status qb_match_end(uint32_t count, const qb_agent* players, const float* rewards);
+typedef uint8_t qb_ending;
+enum { QB_CONTINUES = 0, QB_TERMINATED = 1, QB_TRUNCATED = 2 };
+enum { QB_NO_ACTION = -1 };
+typedef struct qb_batch {
+    uint32_t size;
+    uint32_t count;
+    const qb_agent* agents;
+    const uint64_t* states;
+    const float* vectors;
+    const uint8_t* masks;
+    const float* rewards;
+    const qb_ending* endings;
+    const int32_t* imposed;
+    const float* imposed_controls;
+    int32_t* actions;
+    float* controls;
+} qb_batch;
+qb_status qb_crowd_step(qb_brain brain, const qb_batch* batch);
+qb_status qb_crowd_reward(qb_brain brain, uint32_t count, const qb_agent* agents,
+                                 const float* rewards);
+qb_status qb_brain_act(qb_brain brain, const qb_batch* batch, int32_t greedy);
+qb_status qb_brain_update(qb_brain brain, const qb_batch* before, const qb_batch* after);
+qb_status qb_brain_values(qb_brain brain, const qb_batch* batch, float* values);
+qb_status qb_brain_set_values(qb_brain brain, const qb_batch* batch, const float* values);
+qb_status qb_brain_visits(qb_brain brain, const qb_batch* batch, uint32_t* visits);
+qb_status qb_brain_keys(qb_brain brain, uint64_t* keys, uint64_t capacity, uint64_t* count);
+typedef struct qb_transition {
+    uint32_t state;
+    uint32_t action;
+    uint32_t next_state;
+    int32_t terminated;
+    double probability;
+    double reward;
+} qb_transition;
+typedef struct qb_model_info {
+    uint32_t size;
+    uint32_t states;
+    uint32_t actions;
+    uint32_t width;
+    uint32_t height;
+    uint64_t transitions;
+} qb_model_info;
+qb_status qb_model_create(uint32_t states, uint32_t actions,
+                                 const qb_transition* transitions, uint64_t count,
+                                 const double* starts, qb_model* model);
+qb_status qb_model_from_arrays(uint32_t states, uint32_t actions,
+                                      const double* probabilities, const double* rewards,
+                                      const double* starts, qb_model* model);
+qb_status qb_model_from_map(const char* text, uint64_t size, qb_model* model);
+qb_status qb_model_destroy(qb_model model);
+qb_status qb_model_describe(qb_model model, qb_model_info* info);
+qb_status qb_model_starts(qb_model model, double* starts);
+qb_status qb_model_cells(qb_model model, uint8_t* cells);
+typedef int32_t qb_method;
+enum { QB_FASTEST = 0, QB_VALUE_ITERATION = 1, QB_POLICY_ITERATION = 2 };
+typedef struct qb_solver {
+    uint32_t size;
+    qb_method method;
+    double gamma;
+    double tolerance;
+    uint64_t max_sweeps;
+    uint64_t sweeps;
+    double error_bound;
+} qb_solver;
+qb_status qb_solver_default(qb_solver* solver, uint32_t size);
+qb_status qb_model_solve(qb_model model, qb_solver* solver, double* values, int32_t* policy);
+qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* policy,
+                                   double* values);
+qb_status qb_brain_seed(qb_brain brain, qb_model model, const double* values, double gamma);
+typedef struct qb_simulation {
+    uint32_t size;
+    uint32_t episode_limit;
+    uint64_t steps;
+    uint64_t episodes;
+    double* returns;
+    uint32_t* lengths;
+    uint64_t steps_done;
+    uint64_t episodes_done;
+} qb_simulation;
+qb_status qb_brain_simulate(qb_brain brain, qb_model model, qb_simulation* simulation);

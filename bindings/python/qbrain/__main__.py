@@ -1,0 +1,5 @@
+import sys
+
+from qbrain.cli import main
+
+sys.exit(main())

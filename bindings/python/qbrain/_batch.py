@@ -1,0 +1,171 @@
+"""From Python values to a qb_batch. The library cannot see array lengths, so they are checked here."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qbrain._library import blaming, ffi, lib, pointer, read_struct
+from qbrain.errors import ArgumentError
+from qbrain.settings import Bins, branches_of
+
+Shape = tuple[int, ...]
+Action = Any
+"""An int; a float for `Bins`; an array of either for several branches."""
+
+_BATCH = ffi.typeof("qb_batch*")
+_BATCH_SIZE = ffi.sizeof("qb_batch")
+_INTEGERS = np.dtype(np.int64), np.dtype(np.uint64)
+_FLOAT32 = np.dtype(np.float32)
+
+
+class Layout:
+    """The shapes of one entry's observation, mask and action."""
+
+    def __init__(self, brain: int) -> None:
+        layout = read_struct("qb_layout", lib.qb_brain_layout, brain)
+        branches = branches_of(read_struct("qb_config", lib.qb_brain_config, brain))
+        self.observation: Shape = (layout.vector_size,) if layout.vector_size else ()
+        self.mask: Shape = (layout.mask_size,)
+        self.action: Shape = (layout.branches,) if layout.branches > 1 else ()
+        self.values: Shape = (layout.value_count,)
+        self.controls = any(isinstance(branch, Bins) for branch in branches)
+
+
+def _as_array(name: str, value: ArrayLike, kinds: str, wanted: str) -> NDArray[Any]:
+    if type(value) is np.ndarray and value.dtype.kind in kinds:
+        return value
+    with blaming(name, value):
+        array = np.asarray(value)
+    if array.dtype.kind not in kinds and array.size:
+        raise ArgumentError(f"{name} must be {wanted}, not {value!r:.80}")
+    return array
+
+
+def _with_shape(name: str, array: NDArray[Any], shape: Shape) -> NDArray[Any]:
+    if array.shape != shape:
+        wanted = f"shape {shape}" if shape else "a single number"
+        raise ArgumentError(f"{name} has shape {array.shape}; this brain needs {wanted}")
+    return array
+
+
+def floats(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.float32]:
+    array = _with_shape(name, _as_array(name, value, "fiub", "numbers"), shape)
+    if array.dtype == _FLOAT32:
+        return np.ascontiguousarray(array)
+    with np.errstate(over="ignore"):  # the library names the infinity
+        return np.ascontiguousarray(array, _FLOAT32)
+
+
+def flags(name: str, value: ArrayLike, shape: Shape) -> NDArray[Any]:
+    """One byte each, non-zero for true."""
+    array = _with_shape(name, _as_array(name, value, "biuf", "true or false"), shape)
+    return np.ascontiguousarray(array if array.itemsize == 1 else array != 0)
+
+
+def keys(name: str, value: ArrayLike) -> NDArray[Any]:
+    """64-bit integers, where a negative one stands for its two's complement."""
+    if isinstance(value, np.ndarray | np.generic):
+        array = _as_array(name, value, "iub", "whole numbers")
+        return array if array.dtype in _INTEGERS else array.astype(np.int64)
+    # NumPy would round a list of large and small integers to floats.
+    with blaming(name, value):
+        items = np.array(value, dtype=object)
+        numbers = [operator.index(item) for item in items.flat]
+        if numbers and not -(2**63) <= min(numbers) <= max(numbers) < 2**64:
+            raise OverflowError("it does not fit in 64 bits")
+    return np.array([number % 2**64 for number in numbers], np.uint64).reshape(items.shape)
+
+
+class Batch:
+    """A qb_batch, which keeps its arrays alive. `entries` is () for one entry, or any shape."""
+
+    __slots__ = ("_buffers", "_layout", "entries", "struct")
+
+    def __init__(
+        self, layout: Layout, observations: ArrayLike | None, entries: Shape | None = None
+    ) -> None:
+        """Without `entries`, the observations' own shape says how many there are."""
+        self._layout = layout
+        self._buffers: list[Any] = []
+        self.struct = ffi.new(_BATCH)
+        self.struct.size = _BATCH_SIZE
+        self.entries = entries or ()
+        if observations is not None:
+            self._observe(observations, entries)
+        self.struct.count = (
+            self.entries[0] if len(self.entries) == 1 else int(np.prod(self.entries))
+        )
+
+    def _observe(self, observations: ArrayLike, entries: Shape | None) -> None:
+        name, inner = "the observation", self._layout.observation
+        array = (
+            _as_array(name, observations, "fiub", "numbers") if inner else keys(name, observations)
+        )
+        self.entries = array.shape[: array.ndim - len(inner)] if entries is None else entries
+        if inner:
+            self.struct.vectors = self._keep(floats(name, array, self.entries + inner))
+        else:
+            self.struct.states = self._keep(
+                np.ascontiguousarray(_with_shape(name, array, self.entries))
+            )
+
+    def _keep(self, array: NDArray[Any]) -> Any:
+        buffer = pointer(array)
+        self._buffers.append(buffer)
+        return buffer
+
+    def _for_each(self, value: ArrayLike) -> ArrayLike:
+        return np.full(self.entries, value) if self.entries and np.isscalar(value) else value
+
+    def set_rewards(self, rewards: ArrayLike) -> None:
+        self.struct.rewards = self._keep(
+            floats("the reward", self._for_each(rewards), self.entries)
+        )
+
+    def set_masks(self, masks: ArrayLike | None) -> None:
+        if masks is not None:
+            self.struct.masks = self._keep(
+                flags("the mask", masks, self.entries + self._layout.mask)
+            )
+
+    def set_endings(self, terminated: ArrayLike | None, truncated: ArrayLike | None) -> None:
+        if terminated is None and truncated is None:
+            return
+        endings = np.zeros(self.struct.count, np.uint8)
+        for name, given, ending in (
+            ("terminated", terminated, lib.QB_TERMINATED),
+            ("truncated", truncated, lib.QB_TRUNCATED),
+        ):
+            if given is not None:
+                endings |= (
+                    flags(name, self._for_each(given), self.entries).ravel() != 0
+                ) * np.uint8(ending)
+        self.struct.endings = self._keep(endings)
+
+    def impose(self, actions: ArrayLike | None) -> None:
+        if actions is None:
+            return
+        name, shape = "the action", self.entries + self._layout.action
+        if self._layout.controls:
+            self.struct.imposed_controls = self._keep(floats(name, actions, shape))
+            return
+        given = _with_shape(name, _as_array(name, actions, "iub", "whole numbers"), shape)
+        narrow = np.ascontiguousarray(given, np.int32)
+        if given.itemsize >= narrow.itemsize and (narrow != given).any():
+            raise ArgumentError(
+                f"the action {given.ravel()[(narrow != given).ravel()][0]} is out of range"
+            )
+        self.struct.imposed = self._keep(narrow)
+
+    def expect_actions(self) -> NDArray[Any]:
+        """The array that the call will fill."""
+        controls = self._layout.controls
+        actions = np.empty(self.entries + self._layout.action, np.float32 if controls else np.int32)
+        setattr(self.struct, "controls" if controls else "actions", self._keep(actions))
+        return actions
+
+
+def unwrap(actions: NDArray[Any]) -> Action:
+    return actions if actions.ndim else actions.item()

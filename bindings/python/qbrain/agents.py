@@ -1,0 +1,202 @@
+"""Characters' episodes in progress: one at a time, or a crowd in one call."""
+
+from collections.abc import Sequence
+from operator import index
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qbrain._batch import Action, Batch, flags, floats, keys, unwrap
+from qbrain._library import Resource, blaming, check, ffi, lib, pointer, whole
+from qbrain.errors import ArgumentError
+
+if TYPE_CHECKING:
+    from qbrain.brain import Brain
+
+_step_state = lib.step_state
+
+
+class _Members(Resource):
+    """What an agent and a crowd have in common. They keep their brain alive."""
+
+    __slots__ = ("_count", "_handles", "_layout", "brain")
+
+    def __init__(self, brain: "Brain", count: int, ids: ArrayLike | None, resume: bool) -> None:
+        self._count = 0
+        self.brain = brain
+        self._layout = brain._layout
+        if whole("count", count) > lib.QB_MAX_AGENTS:
+            raise ArgumentError(f"count is {count}; the most is {lib.QB_MAX_AGENTS}")
+        names = ffi.NULL
+        if ids is not None:
+            names = pointer(keys("ids", ids).ravel())
+            if len(names) != count:
+                raise ArgumentError(f"there are {len(names)} ids for {count} agents")
+        self._handles = ffi.new("qb_agent[]", count)
+        create = lib.qb_agents_resume if resume else lib.qb_agents_create
+        check(create(brain._handle, count, names, self._handles))
+        self._count = count
+
+    def close(self) -> None:
+        """Releases the agents. An unfinished episode is dropped unlearnt."""
+        if self._count:
+            lib.qb_agents_destroy(self.brain._handle, self._count, self._handles)
+
+    def _ids(self) -> NDArray[np.uint64]:
+        ids = np.empty(self._count, np.uint64)
+        check(lib.qb_agents_ids(self.brain._handle, self._count, self._handles, pointer(ids)))
+        return ids
+
+    def _run(self, batch: Batch) -> None:
+        batch.struct.agents = self._handles
+        check(lib.qb_crowd_step(self.brain._handle, batch.struct))
+
+    def _step(
+        self, batch: Batch, rewards: ArrayLike, masks: ArrayLike | None, imposed: ArrayLike | None
+    ) -> NDArray[Any]:
+        batch.set_rewards(rewards)
+        batch.set_masks(masks)
+        batch.impose(imposed)
+        actions = batch.expect_actions()
+        self._run(batch)
+        return actions
+
+    def _end(
+        self, batch: Batch, rewards: ArrayLike, masks: ArrayLike | None, truncated: bool
+    ) -> None:
+        batch.set_rewards(rewards)
+        batch.set_masks(masks)
+        batch.set_endings(not truncated, truncated)
+        self._run(batch)
+
+
+class Agent(_Members):
+    """One character. Made by `Brain.agent`."""
+
+    __slots__ = ("_handle", "_plain", "_plain_handle")
+
+    def __init__(self, brain: "Brain", id: int | None, resume: bool) -> None:
+        super().__init__(brain, 1, id, resume)
+        self._handle: int = self._handles[0]
+        self._plain = not (self._layout.action or self._layout.controls)
+        self._plain_handle = self._handle if self._plain and not self._layout.observation else 0
+
+    @property
+    def id(self) -> int:
+        """What names this agent's episode in a saved brain."""
+        return int(self._ids()[0])
+
+    def step(
+        self,
+        observation: Any,
+        reward: float = 0.0,
+        mask: ArrayLike | None = None,
+        action: Action | None = None,
+    ) -> Action:
+        """Learns from the last action, which earned `reward`, and returns the next.
+
+        `mask` is non-zero where an action is allowed. `action` imposes one, so a player can teach.
+        """
+        # A shortcut that fails has changed nothing, and the full path then says why.
+        if action is None:
+            try:
+                if mask is None and self._plain_handle:
+                    chosen = _step_state(self._plain_handle, index(observation), reward)
+                else:
+                    chosen = self._shortcut(observation, reward, mask)
+                if chosen >= 0:
+                    return chosen
+            except (TypeError, OverflowError):
+                pass
+        return unwrap(self._step(Batch(self._layout, observation, ()), reward, mask, action))
+
+    def _shortcut(self, observation: Any, reward: float, mask: ArrayLike | None) -> Any:
+        if not self._plain:
+            return -1
+        layout = self._layout
+        allowed = ffi.NULL if mask is None else flags("the mask", mask, layout.mask).tobytes()
+        if not layout.observation:
+            return lib.step_masked(self._handle, index(observation), reward, allowed)
+        vector = pointer(floats("the observation", observation, layout.observation))
+        return lib.step_vector(self._handle, vector, reward, allowed)
+
+    def reward(self, reward: float) -> None:
+        """Adds to the reward that the next `step` or `end` reports."""
+        with blaming("the reward", reward):
+            check(lib.qb_agent_reward(self._handle, reward))
+
+    def end(
+        self,
+        reward: float = 0.0,
+        observation: Any = None,
+        truncated: bool = False,
+        mask: ArrayLike | None = None,
+    ) -> None:
+        """Ends the episode. If it was `truncated` (a time-out), give its true last observation."""
+        if truncated:
+            self._end(Batch(self._layout, observation, ()), reward, mask, True)
+        elif not isinstance(reward, float) or lib.qb_agent_end(self._handle, reward):
+            self._end(Batch(self._layout, None, ()), reward, None, False)
+
+    def reset(self) -> None:
+        """Drops the episode in progress unlearnt."""
+        check(lib.qb_agent_reset(self._handle))
+
+
+class Crowd(_Members):
+    """Agents that step in one call, as if one after another. Made by `Brain.agents`."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        return self._count
+
+    @property
+    def ids(self) -> NDArray[np.uint64]:
+        """What names each agent's episode in a saved brain."""
+        return self._ids()
+
+    def step(
+        self,
+        observations: ArrayLike,
+        rewards: ArrayLike = 0.0,
+        masks: ArrayLike | None = None,
+        *,
+        terminated: ArrayLike | None = None,
+        truncated: ArrayLike | None = None,
+        actions: ArrayLike | None = None,
+    ) -> NDArray[Any]:
+        """`Agent.step` for each. One that ends brings its last observation, and gets action -1.
+
+        In `actions`, -1 (NaN for `Bins`) leaves the choice to the brain.
+        """
+        batch = Batch(self._layout, observations, (self._count,))
+        batch.set_endings(terminated, truncated)
+        return self._step(batch, rewards, masks, actions)
+
+    def reward(self, rewards: ArrayLike) -> None:
+        """`Agent.reward` for each."""
+        batch = Batch(self._layout, None, (self._count,))
+        batch.set_rewards(rewards)
+        check(
+            lib.qb_crowd_reward(
+                self.brain._handle, self._count, self._handles, batch.struct.rewards
+            )
+        )
+
+    def end(
+        self,
+        rewards: ArrayLike = 0.0,
+        observations: ArrayLike | None = None,
+        truncated: bool = False,
+        masks: ArrayLike | None = None,
+    ) -> None:
+        """`Agent.end` for each."""
+        self._end(Batch(self._layout, observations, (self._count,)), rewards, masks, truncated)
+
+
+def end_match(players: Sequence[Agent], rewards: ArrayLike) -> None:
+    """Ends a turn-based game for all its players, so that the loser's last move is blamed too."""
+    outcomes = pointer(floats("rewards", rewards, (len(players),)))
+    check(lib.qb_match_end(len(players), [player._handle for player in players], outcomes))

@@ -1,0 +1,300 @@
+"""What is learnt, and all that learning depends on."""
+
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from qbrain import settings as configs
+from qbrain._batch import Action, Batch, Layout, floats, unwrap
+from qbrain._library import (
+    AnyPath,
+    Resource,
+    blaming,
+    check,
+    encode_path,
+    ffi,
+    lib,
+    new_handle,
+    new_struct,
+    pointer,
+    read_list,
+    read_struct,
+    whole,
+)
+from qbrain.agents import Agent, Crowd
+from qbrain.errors import ArgumentError, HandleError
+from qbrain.schedules import Schedule
+from qbrain.settings import Settings
+
+if TYPE_CHECKING:
+    from qbrain.model import Model
+    from qbrain.planning import Solution
+
+
+@dataclass(frozen=True)
+class Stats:
+    """How learning is going. The means are over about 100 episodes, or 1,000 updates."""
+
+    steps: int
+    episodes: int
+    updates: int
+    states: int
+    agents: int
+    epsilon: float
+    temperature: float
+    alpha: float
+    last_return: float
+    mean_return: float
+    mean_length: float
+    td_error: float
+
+
+class Episodes(NamedTuple):
+    """The sum of rewards and the number of steps of each episode played."""
+
+    returns: NDArray[np.float64]
+    lengths: NDArray[np.uint32]
+
+
+class Brain(Resource):
+    """A table of values with its learning rule. Any number of agents and threads can share one.
+
+    Calls that take an observation also take an array of them.
+    """
+
+    _handle = 0
+
+    def __init__(self, algorithm: str, **settings: Unpack[Settings]) -> None:
+        self._adopt(new_handle(lib.qb_brain_create, configs.new_config(algorithm, settings)))
+
+    def _adopt(self, handle: int) -> Self:
+        self._handle = handle
+        # cffi lets other threads run during a call, and any of them may collect an agent.
+        check(lib.qb_brain_share(handle))
+        self._layout = Layout(handle)
+        return self
+
+    def close(self) -> None:
+        """Releases the brain and its agents."""
+        if self._handle:
+            lib.qb_brain_destroy(self._handle)
+
+    # ---- Saving ----
+
+    def save(self, path: AnyPath) -> None:
+        """Writes the file in one move, so that a crash leaves the old one or the new one."""
+        check(lib.qb_brain_save_file(self._handle, encode_path(path)))
+
+    @classmethod
+    def load(cls, path: AnyPath) -> Self:
+        return cls.__new__(cls)._adopt(new_handle(lib.qb_brain_load_file, encode_path(path)))
+
+    def to_bytes(self) -> bytes:
+        return read_list(lib.qb_brain_save, self._handle, np.uint8).tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with blaming("data", data):
+            buffer = ffi.from_buffer(data)
+        return cls.__new__(cls)._adopt(new_handle(lib.qb_brain_load, buffer, len(buffer)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_bytes, (self.to_bytes(),)
+
+    # ---- Agents ----
+
+    def agent(self, id: int | None = None, *, resume: bool = False) -> Agent:
+        """A new agent. With `resume`, it carries on the saved episode with its id, if any.
+
+        Without an id, agents are numbered from 0 in the order made.
+        """
+        return Agent(self, id, resume)
+
+    def agents(self, count: int, ids: ArrayLike | None = None, *, resume: bool = False) -> Crowd:
+        """A crowd of new agents; see `agent`."""
+        return Crowd(self, count, ids, resume)
+
+    @property
+    def suspended(self) -> NDArray[np.uint64]:
+        """The ids of loaded episodes that no agent has resumed."""
+        return read_list(lib.qb_brain_suspended, self._handle, np.uint64)
+
+    # ---- Without an agent ----
+
+    def act(self, observation: Any, mask: ArrayLike | None = None, greedy: bool = False) -> Action:
+        """Chooses an action, and learns nothing."""
+        batch = Batch(self._layout, observation)
+        batch.set_masks(mask)
+        actions = batch.expect_actions()
+        check(lib.qb_brain_act(self._handle, batch.struct, bool(greedy)))
+        return unwrap(actions)
+
+    def update(
+        self,
+        observation: Any,
+        action: Action,
+        reward: ArrayLike,
+        next_observation: Any,
+        terminated: ArrayLike = False,
+        next_action: Action | None = None,
+        next_mask: ArrayLike | None = None,
+    ) -> None:
+        """Learns from a given transition. SARSA draws its own `next_action` if none is given."""
+        before = Batch(self._layout, observation)
+        before.impose(action)
+        after = Batch(self._layout, next_observation, before.entries)
+        after.set_rewards(reward)
+        after.set_endings(None if terminated is False else terminated, None)
+        after.set_masks(next_mask)
+        after.impose(next_action)
+        check(lib.qb_brain_update(self._handle, before.struct, after.struct))
+
+    def q_values(self, observation: Any) -> NDArray[np.float32]:
+        """The value of each action, or of each combination with the last branch changing fastest."""
+        return self._read(lib.qb_brain_values, observation, np.float32)
+
+    def value(self, observation: Any) -> Any:
+        """The state's value: as learnt by a brain of state values, or else its best action's."""
+        return unwrap(np.asarray(self.q_values(observation).max(axis=-1)))
+
+    def visits(self, observation: Any) -> NDArray[np.uint32]:
+        """How often each of `q_values` has learnt from a real step."""
+        return self._read(lib.qb_brain_visits, observation, np.uint32)
+
+    def _read(self, read: Any, observation: Any, dtype: type[np.generic]) -> NDArray[Any]:
+        batch = Batch(self._layout, observation)
+        numbers = np.empty(batch.entries + self._layout.values, dtype)
+        check(read(self._handle, batch.struct, pointer(numbers)))
+        return numbers
+
+    def set_q_values(self, observation: Any, values: ArrayLike) -> None:
+        batch = Batch(self._layout, observation)
+        if self._layout.values == (1,) and np.shape(values) == batch.entries:
+            values = np.expand_dims(values, -1)
+        numbers = floats("values", values, batch.entries + self._layout.values)
+        check(lib.qb_brain_set_values(self._handle, batch.struct, pointer(numbers)))
+
+    def known_keys(self) -> NDArray[np.uint64]:
+        """The keys that have values, in the order first seen."""
+        return read_list(lib.qb_brain_keys, self._handle, np.uint64)
+
+    # ---- On a model ----
+
+    def simulate(
+        self,
+        model: "Model",
+        *,
+        steps: int | None = None,
+        episodes: int | None = None,
+        episode_limit: int | None = None,
+    ) -> Episodes:
+        """Plays on `model` inside the library until either budget is spent, learning unless frozen.
+
+        Each episode's figures are kept only if `episodes` is given.
+        """
+        run = new_struct("qb_simulation")
+        for name, budget, bits in (
+            ("steps", steps, 62),
+            ("episodes", episodes, 31),
+            ("episode_limit", episode_limit, 32),
+        ):
+            if budget is not None:
+                setattr(run, name, whole(name, budget, 1, bits))
+        played = Episodes(np.empty(run.episodes), np.empty(run.episodes, np.uint32))
+        buffers = [pointer(array) for array in played]
+        if episodes:
+            run.returns, run.lengths = buffers
+        check(lib.qb_brain_simulate(self._handle, model._handle, run))
+        return Episodes(played.returns[: run.episodes_done], played.lengths[: run.episodes_done])
+
+    def start_from(self, solution: "Solution") -> None:
+        """Sets every value from a solved model, so that the brain plays its policy at once."""
+        if np.shape(solution.values) != (solution.model.states,):
+            raise ArgumentError("the solution needs one value for each state of its model")
+        values = pointer(np.ascontiguousarray(solution.values, np.float64))
+        check(lib.qb_brain_seed(self._handle, solution.model._handle, values, solution.gamma))
+
+    # ---- Settings and statistics ----
+
+    def _config(self) -> Any:
+        return read_struct("qb_config", lib.qb_brain_config, self._handle)
+
+    @property
+    def algorithm(self) -> str:
+        return configs.algorithm_of(self._config())
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The keyword arguments that would create a brain like this one."""
+        return configs.settings_of(self._config())
+
+    def configure(self, **settings: Unpack[Settings]) -> None:
+        """Changes live settings, such as `gamma`, `alpha` and `epsilon`."""
+        config = self._config()
+        configs.apply(config, settings)
+        check(lib.qb_brain_configure(self._handle, config))
+
+    @property
+    def stats(self) -> Stats:
+        stats = read_struct("qb_stats", lib.qb_brain_stats, self._handle)
+        return Stats(**{field.name: getattr(stats, field.name) for field in fields(Stats)})
+
+    @property
+    def epsilon(self) -> float:
+        """The chance of a random action now. Setting it replaces the schedule."""
+        return self.stats.epsilon
+
+    @epsilon.setter
+    def epsilon(self, epsilon: float | Schedule) -> None:
+        self.configure(epsilon=epsilon)
+
+    @property
+    def steps(self) -> int:
+        """Actions taken by agents. Setting it moves the schedules that go by step."""
+        return self.stats.steps
+
+    @steps.setter
+    def steps(self, steps: int) -> None:
+        check(lib.qb_brain_set_clock(self._handle, whole("steps", steps, bits=62), self.episodes))
+
+    @property
+    def episodes(self) -> int:
+        """Episodes ended. Setting it moves the schedules that go by episode."""
+        return self.stats.episodes
+
+    @episodes.setter
+    def episodes(self, episodes: int) -> None:
+        check(
+            lib.qb_brain_set_clock(self._handle, self.steps, whole("episodes", episodes, bits=62))
+        )
+
+    @property
+    def updates(self) -> int:
+        return self.stats.updates
+
+    @property
+    def greedy(self) -> bool:
+        """Agents never explore. They still learn, unless `frozen`."""
+        return bool(self._config().greedy)
+
+    @greedy.setter
+    def greedy(self, greedy: bool) -> None:
+        self.configure(greedy=greedy)
+
+    @property
+    def frozen(self) -> bool:
+        """Agents play without learning. They still explore, unless `greedy`."""
+        return bool(self._config().frozen)
+
+    @frozen.setter
+    def frozen(self, frozen: bool) -> None:
+        self.configure(frozen=frozen)
+
+    def __repr__(self) -> str:
+        try:
+            settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
+        except HandleError:
+            return "<closed Brain>"
+        return f"Brain({self.algorithm!r}, {settings})"

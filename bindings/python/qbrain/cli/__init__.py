@@ -1,0 +1,37 @@
+"""The `qbrain` command. Results go to standard output; progress and errors to standard error."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+import qbrain
+from qbrain.cli import evaluate, inspect, solve, train
+from qbrain.cli.common import INTERRUPTED
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="qbrain", description="Train, test and inspect brains for games."
+    )
+    parser.add_argument("--version", action="version", version=f"qbrain {qbrain.__version__}")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, module in {
+        "train": train,
+        "eval": evaluate,
+        "inspect": inspect,
+        "solve": solve,
+    }.items():
+        command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(command)
+        command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except BrokenPipeError:
+        sys.stdout = None  # or Python would complain again as it flushes at exit
+        return 1
+    except (qbrain.Error, OSError) as problem:
+        print(f"qbrain: {problem}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return INTERRUPTED

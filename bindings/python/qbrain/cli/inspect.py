@@ -1,0 +1,76 @@
+"""Show a saved brain's settings, statistics and values."""
+
+import argparse
+import dataclasses
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import qbrain
+from qbrain.cli import common
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="a saved brain")
+    parser.add_argument(
+        "--state",
+        action="append",
+        default=[],
+        metavar="S",
+        help="show the values of an index, a key, or floats such as 0.5,-1",
+    )
+    parser.add_argument(
+        "--plot", type=Path, metavar="PNG", help="draw each state's best value and action"
+    )
+    parser.add_argument("--json", action="store_true", help="print as JSON")
+
+
+def _values_at(brain: qbrain.Brain, text: str) -> list[float]:
+    try:
+        state = (
+            [float(part) for part in text.split(",")]
+            if "vector" in brain.settings
+            else int(text, 0)
+        )
+    except ValueError:
+        raise qbrain.ArgumentError(
+            f"--state is {text!r}, which this brain cannot observe"
+        ) from None
+    return [float(f"{value:.7g}") for value in brain.q_values(state)]
+
+
+def _plot(brain: qbrain.Brain, options: argparse.Namespace) -> None:
+    from qbrain.plots import values_by_state
+
+    settings = brain.settings
+    if "vector" in settings or not brain.stats.states:
+        raise qbrain.ArgumentError("--plot needs a brain with a list of states or keys")
+    values = brain.q_values(
+        brain.known_keys() if "keys" in settings else np.arange(settings["states"])
+    )
+    values_by_state(options.plot, options.file.name, values.max(axis=1), values.argmax(axis=1))
+
+
+def run(options: argparse.Namespace) -> int:
+    common.check_plot(options.plot, options.file)
+    brain = qbrain.Brain.load(options.file)
+    statistics = dataclasses.asdict(brain.stats)
+    del statistics["agents"]
+    sections: dict[str, dict[str, Any]] = {
+        "settings": {"algorithm": brain.algorithm, **brain.settings},
+        "statistics": {**statistics, "episodes_in_progress": len(brain.suspended)},
+        "values": {text: _values_at(brain, text) for text in options.state},
+    }
+    if options.plot:
+        _plot(brain, options)
+    if options.json:
+        print(json.dumps(sections, default=dataclasses.asdict))
+        return 0
+    for title, entries in sections.items():
+        if entries:
+            print(title.capitalize())
+        for name, value in entries.items():
+            print(f"  {name:22}{value:.6g}" if isinstance(value, float) else f"  {name:22}{value}")
+    return 0

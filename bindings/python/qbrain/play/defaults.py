@@ -1,0 +1,41 @@
+"""What `train` picks when the caller does not. It goes by the spaces alone, never by a name."""
+
+from typing import Any
+
+from qbrain.play.arenas import Arena, ModelArena, TurnArena
+from qbrain.schedules import harmonic, linear
+
+
+def default_algorithm(shape: dict[str, Any]) -> str:
+    return "sarsa" if "vector" in shape else "q_learning"
+
+
+def default_steps(arena: Arena) -> int:
+    if isinstance(arena, ModelArena):
+        shape = arena.shape()
+        return min(max(2000 * int(shape["states"] * shape["actions"]), 2_000_000), 200_000_000)
+    return 500_000
+
+
+def default_settings(
+    arena: Arena, algorithm: str, shape: dict[str, Any], steps: int, given: dict[str, Any]
+) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    on_policy = algorithm in ("sarsa", "expected_sarsa", "monte_carlo")
+    if "vector" in shape:
+        settings["alpha"] = linear(0.3, 0.01, steps=steps)
+        settings["epsilon"] = linear(0.1, 0.0, steps=max(steps * 3 // 4, 1))
+        if algorithm in ("sarsa", "q_learning", "td") and not given.get("replay_capacity"):
+            settings["trace_decay"] = 0.9
+    elif isinstance(arena, TurnArena):
+        # An opponent that never errs would leave most of the game unseen.
+        settings["epsilon"] = linear(1.0, 0.3, steps=steps)
+    else:
+        # An on-policy rule learns the value of its own exploring, which must therefore fade out.
+        settings["epsilon"] = linear(1.0, 0.0 if on_policy else 0.1, steps=max(steps * 3 // 4, 1))
+    if algorithm == "monte_carlo":
+        # The running mean would never forget the returns of early, random play.
+        settings["alpha"] = harmonic(1.0, 0.01, visits=3)
+    if given.get("temperature") is not None:
+        del settings["epsilon"]
+    return settings

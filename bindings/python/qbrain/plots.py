@@ -1,0 +1,149 @@
+"""The command line's pictures. Figures are drawn off screen, without pyplot's global state."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+_BLUE = "#0072b2"
+_MOST_POINTS = 1000
+_MOST_LABELLED_COLUMNS = 24
+_MOST_ARROW_COLUMNS = 80
+
+
+def _new_axes(title: str, size: tuple[float, float]) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=size, dpi=110, layout="constrained")
+    axes = figure.subplots()
+    axes.set_title(title, parse_math=False)  # a file name may hold dollar signs
+    return figure, axes
+
+
+def learning_curve(
+    path: Path, title: str, first_step: int, returns: Sequence[float], lengths: Sequence[int]
+) -> None:
+    figure, axes = _new_axes(title, (8, 4.5))
+    axes.set(xlabel="steps", ylabel="return of an episode, while exploring")
+    axes.grid(alpha=0.3)
+    if returns:
+        steps = first_step + np.cumsum(lengths)
+        window = max(1, len(returns) // 50)
+        sums = np.concatenate([[0], np.cumsum(returns)])
+        ends = np.arange(1, len(returns) + 1)
+        # The window grows from one episode, so that the first, fast learning shows too.
+        starts = np.maximum(ends - window, ends * 3 // 4 - 1).clip(0)
+        shown = np.unique(np.searchsorted(steps, np.linspace(steps[0], steps[-1], _MOST_POINTS)))
+        axes.plot(
+            steps[shown],
+            np.asarray(returns)[shown],
+            ".",
+            color=_BLUE,
+            alpha=0.25,
+            markersize=3,
+            label="single episodes",
+        )
+        means = (sums[ends] - sums[starts]) / (ends - starts)
+        axes.plot(steps[shown], means[shown], color=_BLUE, label=f"mean of up to {window:,}")
+        axes.legend(loc="lower right")
+        axes.xaxis.set_major_formatter("{x:,.0f}")
+    figure.savefig(path)
+
+
+def draw_grid(
+    axes: Axes,
+    values: NDArray[np.float64],
+    policy: NDArray[np.int32] | None,
+    cells: Sequence[str],
+    moves: str = "^>v<",
+) -> None:
+    """A heat map of values. `moves` gives each action's direction."""
+    rows, columns = len(cells), len(cells[0])
+    letters = np.array([list(row) for row in cells])
+    live = np.isin(letters, list(".SF"))
+    grid = np.ma.masked_where(~live, values.reshape(rows, columns))  # type: ignore[no-untyped-call]
+    axes.imshow(np.where(letters == "#", 0.25, 0.92), cmap="gray", vmin=0, vmax=1)
+    image = axes.imshow(grid, cmap="cividis")
+    axes.figure.colorbar(image, ax=axes, label="value", shrink=0.8)
+    axes.set(xticks=[], yticks=[])
+    bright = np.asarray(image.norm(grid)) > 0.55
+    labelled = max(rows, columns) <= _MOST_LABELLED_COLUMNS
+    if policy is not None and max(rows, columns) <= _MOST_ARROW_COLUMNS:
+        y, x = np.nonzero(live & (policy.reshape(rows, columns) >= 0))
+        chosen = np.array(list(moves))[policy.reshape(rows, columns)[y, x]]
+        right, down = (
+            (chosen == ">") * 1.0 - (chosen == "<"),
+            (chosen == "v") * 1.0 - (chosen == "^"),
+        )
+        colours = np.where(bright[y, x], "black", "white").tolist()
+        axes.quiver(
+            x,
+            y - 0.13 * labelled,
+            right,
+            down,
+            color=colours,
+            pivot="middle",
+            angles="xy",
+            units="xy",
+            scale_units="xy",
+            scale=2.6,
+            width=0.04,
+        )
+    if not labelled:
+        return
+    size = min(10, 130 / max(rows, columns))
+    for row, column in np.ndindex(rows, columns):
+        letter = str(letters[row, column])
+        colour = "black" if bright[row, column] or not live[row, column] else "white"
+        if live[row, column]:
+            below = 0.3 if policy is not None else 0
+            axes.text(
+                column,
+                row + below,
+                f"{grid[row, column]:.3g}",
+                ha="center",
+                va="center",
+                color=colour,
+                size=size,
+            )
+        if letter not in ".#F":
+            shift = 0.33 if live[row, column] else 0
+            axes.text(
+                column - shift,
+                row - shift,
+                letter,
+                ha="center",
+                va="center",
+                color=colour,
+                size=size * 1.2,
+                weight="bold",
+            )
+
+
+def grid_solution(
+    path: Path,
+    title: str,
+    values: NDArray[np.float64],
+    policy: NDArray[np.int32],
+    cells: Sequence[str],
+    moves: str,
+) -> None:
+    figure, axes = _new_axes(
+        title, (9, float(np.clip(7.5 * len(cells) / len(cells[0]) + 0.6, 2.5, 8)))
+    )
+    draw_grid(axes, values, policy, cells, moves)
+    figure.savefig(path)
+
+
+def values_by_state(
+    path: Path, title: str, values: NDArray[np.floating], policy: NDArray[np.integer]
+) -> None:
+    """For states that have no place on a map."""
+    figure, axes = _new_axes(title, (8, 4.5))
+    states = np.unique(np.linspace(0, len(values) - 1, 20 * _MOST_POINTS).astype(int))
+    points = axes.scatter(states, values[states], c=policy[states], cmap="viridis", s=10)
+    axes.set(xlabel="state", ylabel="value")
+    axes.grid(alpha=0.3)
+    figure.legend(*points.legend_elements(), title="best action", loc="outside right upper")
+    figure.savefig(path)
