@@ -19,7 +19,7 @@ class State(NamedTuple):
 
 
 def default_alpha(algorithm):
-    end, duration = (0.0, 1) if algorithm == "monte_carlo" else (0.005, 20)
+    end, duration = (0.0, 1) if algorithm == "monte_carlo" else (0.001, 20)
     return SimpleNamespace(shape="harmonic", start=1.0, end=end, clock="visits", duration=duration)
 
 

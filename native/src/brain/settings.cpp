@@ -221,7 +221,7 @@ qb_status default_settings(qb_config& config, qb_algorithm algorithm) {
     config.memory_limit = uint64_t{1} << 30;
     config.gamma = 0.99;
     // Large steps while a value is new, small ones once they would only add noise.
-    config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0.005, 20};
+    config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0.001, 20};
     if (algorithm == QB_MONTE_CARLO) {
         config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0, 1};
     }

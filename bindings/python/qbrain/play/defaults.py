@@ -30,9 +30,11 @@ def default_settings(
     elif isinstance(arena, TurnArena):
         # An opponent that never errs would leave most of the game unseen.
         settings["epsilon"] = linear(1.0, 0.3, steps=steps)
+    elif on_policy:
+        # Such a rule learns the value of its own exploring, which must therefore fade out.
+        settings["epsilon"] = linear(1.0, 0.0, steps=max(steps * 3 // 4, 1))
     else:
-        # An on-policy rule learns the value of its own exploring, which must therefore fade out.
-        settings["epsilon"] = linear(1.0, 0.0 if on_policy else 0.1, steps=max(steps * 3 // 4, 1))
+        settings["epsilon"] = linear(1.0, 0.25, steps=max(steps // 2, 1))
     if algorithm == "monte_carlo":
         # The running mean would never forget the returns of early, random play.
         settings["alpha"] = harmonic(1.0, 0.01, visits=3)

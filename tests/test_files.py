@@ -1,0 +1,106 @@
+"""Saved brains: their documented layout, their damage, and the files that hold them."""
+
+import os
+import resource
+import struct
+import subprocess
+import sys
+import zlib
+
+import pytest
+
+import qbrain
+from variants import Game, arguments
+
+
+def played(*kind):
+    algorithm, settings = arguments(*kind)
+    brain = qbrain.Brain(algorithm, **settings)
+    agents = [brain.agent(), brain.agent()]
+    Game(settings).play(agents, 30)
+    return brain.to_bytes()
+
+
+def resealed(data):
+    return bytes(data[:-4]) + struct.pack("<I", zlib.crc32(data[:-4]))
+
+
+def test_the_layout_is_as_documented():
+    brain = qbrain.Brain("q_learning", keys=True, actions=2, alpha=0.5, seed=9)
+    brain.set_q_values(77, [1.5, -2])
+    agent = brain.agent(5)
+    agent.step(77, action=1)
+    data = brain.to_bytes()
+    assert data == resealed(data)
+    assert struct.unpack_from("<8sIQiQ", data) == (b"QBRAIN\r\n", 1, len(data), 4, 9)
+    table_and_episodes = struct.pack("<IQ2f IQdfIIII", 1, 77, 1.5, -2, 1, 5, 0, 0, 1, 1, 1, 0)
+    assert data[:-4].endswith(table_and_episodes)
+
+
+def test_every_cut_and_every_changed_byte_is_refused():
+    data = played("dyna_q", "keys")
+    damaged = [data[:length] for length in range(len(data))] + [data + b"\0"]
+    damaged += [
+        data[:at] + bytes([data[at] ^ 1 << at % 8]) + data[at + 1 :] for at in range(len(data))
+    ]
+    for candidate in damaged:
+        with pytest.raises(qbrain.FormatError):
+            qbrain.Brain.from_bytes(candidate)
+
+
+def test_a_newer_format_says_so():
+    data = bytearray(played("sarsa"))
+    data[8] = 99
+    with pytest.raises(qbrain.VersionError, match="newer qbrain, in format 99"):
+        qbrain.Brain.from_bytes(resealed(data))
+
+
+def test_files_of_any_name_round_trip_and_leave_nothing_behind(tmp_path):
+    brain = qbrain.Brain.from_bytes(played("watkins"))
+    names = {"모델 Žofie.qbrain", "x" * 255}
+    for name in [*names, *names]:
+        brain.save(tmp_path / name)
+        assert qbrain.Brain.load(tmp_path / name).to_bytes() == brain.to_bytes()
+    assert {path.name for path in tmp_path.iterdir()} == names
+
+
+def test_saving_keeps_links_and_permissions(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "link"
+    real.touch(0o600)
+    link.symlink_to(real)
+    qbrain.Brain("td", states=3).save(link)
+    assert link.is_symlink()
+    assert real.stat().st_mode & 0o777 == 0o600
+    assert qbrain.Brain.load(real).settings["states"] == 3
+
+
+def test_files_that_cannot_be_used(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    (tmp_path / "notes.txt").write_text("These are not the bytes of a brain.")
+    brain = qbrain.Brain("td", states=3)
+    for use in qbrain.Brain.load, brain.save:
+        for name, message in (
+            ("no/such", "No such file"),
+            ("pipe", "not a regular file"),
+            (".", "not a regular file"),
+        ):
+            with pytest.raises(qbrain.FileError, match=message):
+                use(tmp_path / name)
+    with pytest.raises(qbrain.FormatError, match=r'notes\.txt": not a brain'):
+        qbrain.Brain.load(tmp_path / "notes.txt")
+
+
+def test_a_save_that_runs_out_of_room_keeps_the_old_file(tmp_path):
+    path = tmp_path / "brain"
+    qbrain.Brain("td", states=3).save(path)
+    before = path.read_bytes()
+    code = f"import qbrain; qbrain.Brain('td', states=100_000).save({str(path)!r})"
+    result = subprocess.run(
+        [sys.executable, "-B", "-c", code],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        capture_output=True,
+        text=True,
+    )
+    assert "FileError: cannot write" in result.stderr
+    assert [path] == list(tmp_path.iterdir())
+    assert path.read_bytes() == before
