@@ -13,7 +13,7 @@ def one_for_each(value, count):
 class Tiles:
     def __init__(self, inputs, low, high, tiles, tilings):
         self.tilings = tilings or (16 if inputs <= 4 else 32)
-        usual = [10, 8, 6, 5, 4, 4, 3, 3, 2][min(inputs, 9) - 1]
+        usual = [10, 10, 6, 5, 4, 4, 3, 3, 2][min(inputs, 9) - 1]
         self.tiles = [count or usual for count in one_for_each(tiles, inputs)]
         self.low = [float(Single(bound)) for bound in one_for_each(low, inputs)]
         self.high = [float(Single(bound)) for bound in one_for_each(high, inputs)]

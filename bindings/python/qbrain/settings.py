@@ -85,11 +85,15 @@ def new_config(algorithm: str, settings: Mapping[str, Any]) -> Any:
     return config
 
 
-def apply(config: Any, settings: Mapping[str, Any]) -> None:
-    """Writes `settings` into `config`. The library checks their values."""
+def check_names(settings: Mapping[str, Any]) -> None:
     for name in settings.keys() - _KINDS.keys():
         hints = difflib.get_close_matches(name, _KINDS, 1) or _KINDS
         raise ArgumentError(f"{name} is not a setting; try {', '.join(hints)}")
+
+
+def apply(config: Any, settings: Mapping[str, Any]) -> None:
+    """Writes `settings` into `config`. The library checks their values."""
+    check_names(settings)
     given = {name: settings[name] for name in _KINDS if settings.get(name) is not None}
     if "epsilon" in given and "temperature" in given:
         raise ArgumentError(

@@ -96,7 +96,7 @@ qb_status settle_tiles(qb_config& config) {
         config.tilings = inputs <= 4 ? 16 : 32;
     }
     // The more inputs, the coarser the tiles, or no two observations would share any.
-    constexpr uint32_t kTilesByInputs[] = {10, 8, 6, 5, 4, 4, 3, 3, 2};
+    constexpr uint32_t kTilesByInputs[] = {10, 10, 6, 5, 4, 4, 3, 3, 2};
     for (size_t i = 0; i < inputs; ++i) {
         QB_TRY(check_bounds(config.vector_low[i], config.vector_high[i], "input", i));
         QB_TRY(check_range(config.tiles[i], "tiles", 0, 1'000'000));

@@ -65,6 +65,15 @@ uint8_t cell_for(char letter) {
 bool parse_decimal(Text text, double& number) {
     const bool negative = text.starts_with('-');
     text = tail(text, negative || text.starts_with('+') ? 1 : 0);
+    double exponent = 0;
+    if (const size_t mark = text.find_first_of("eE"); mark != Text::npos) {
+        const Text power = tail(text, mark + 1);
+        if (power.size() > 3 || power.find_first_of(".,eE") != Text::npos ||
+            !parse_decimal(power, exponent)) {
+            return false;
+        }
+        text = head(text, mark);
+    }
     double digits = 0;
     double scale = 1;
     size_t marks = 0;
@@ -75,6 +84,9 @@ bool parse_decimal(Text text, double& number) {
         } else if ((letter != '.' && letter != ',') || ++marks > 1) {
             return false;
         }
+    }
+    for (int left = static_cast<int>(std::fabs(exponent)); left > 0; --left) {
+        (exponent > 0 ? digits : scale) *= 10;
     }
     number = (negative ? -digits : digits) / scale;
     return text.size() > marks && text.size() <= 40;
@@ -129,60 +141,46 @@ private:
         if (same_word(name, "title") || same_word(name, "name")) {
             return QB_OK;
         }
-        return is_remark(line) ? check_remark(line, name, value) : read_row(line);
-    }
-
-    // A title or a comment is mostly letters that are not cells. Anything less could be a row with
-    // a mistake, and must not be dropped.
-    [[nodiscard]] static bool is_remark(Text line) {
-        size_t cells = 0;
-        size_t others = 0;
-        size_t letters = 0;
-        for (const char letter : line) {
-            const bool alphabetic = (upper(letter) >= 'A' && upper(letter) <= 'Z') ||
-                                    static_cast<uint8_t>(letter) >= 0x80;
-            letters += alphabetic ? 1 : 0;
-            cells += cell_for(letter) != 0 ? 1 : 0;
-            others += cell_for(letter) == 0 && alphabetic ? 1 : 0;
-        }
-        const bool has_vowels = line.find_first_of("aeiuyAEIUY") != Text::npos;
-        const bool wordy = others >= 2 && letters > cells + others - letters;
-        return wordy && (has_vowels || line.find_first_of(".#") == Text::npos) &&
-               !is_one_letter(line);
-    }
-
-    // Such as a wall typed as XXXX.
-    [[nodiscard]] static bool is_one_letter(Text line) {
-        char found = 0;
-        for (const char letter : line) {
-            if (cell_for(letter) == 0 && !is_separator(letter)) {
-                if (found != 0 && found != letter) {
-                    return false;
-                }
-                found = letter;
-            }
-        }
-        return true;
-    }
-
-    // A mistyped setting must not pass for a title.
-    qb_status check_remark(Text line, Text name, Text value) const {
-        if (line.starts_with('#')) {
-            return QB_OK;
-        }
+        // A mistyped setting must not pass for a title, though "Level 2" may.
         double number = 0;
-        const bool numeric = parse_decimal(take_until(value, " \t/%"), number);
-        const bool marked = line.find_first_of(":=") != Text::npos;
-        QB_REQUIRE(!numeric || !marked, "\"", name,
+        const bool numeric = parse_decimal(head(value, value.find_first_of(" \t/%")), number);
+        const bool assigns =
+            tail(line, name.size()).find_first_of(":=") < 3 || value.find_first_of("-.,/% ") < 2;
+        QB_REQUIRE(!numeric || !assigns || name.size() < 2, "\"", head(name, 40),
                    "\" is not a setting; those are step, goal, pit, cliff, slip and wind");
-        QB_REQUIRE(map_.cells.empty() && settings_seen_ == 0, "\"", head(line, 40),
+        return is_remark(line) ? check_remark(line) : read_row(line);
+    }
+
+    // A title or comment has a word with a vowel, which no row has, and several different letters
+    // that are not cells. Anything less could be a row with a mistake, and must not be dropped.
+    [[nodiscard]] static bool is_remark(Text line) {
+        size_t marks = 0;
+        size_t others = 0;
+        bool has_vowel = false;
+        for (size_t i = 0; i < line.size(); ++i) {
+            const char letter = upper(line[i]);
+            const bool foreign = static_cast<uint8_t>(letter) >= 0x80;
+            const bool other = foreign || (letter >= 'A' && letter <= 'Z' && cell_for(letter) == 0);
+            marks += letter == kFloor || letter == kWall ? 1 : 0;
+            others += other && (foreign || line.find(line[i]) == i) ? 1 : 0;
+            has_vowel |= foreign || Text("AEIOUY").find(letter) != Text::npos;
+        }
+        const bool has_lower_case = std::any_of(
+            line.begin(), line.end(), [](char letter) { return upper(letter) != letter; });
+        return has_vowel && others > marks + (has_lower_case ? 1 : 2);
+    }
+
+    [[nodiscard]] qb_status check_remark(Text line) const {
+        const bool leads = map_.cells.empty() && settings_seen_ == 0;
+        QB_REQUIRE(leads || line.starts_with("# "), "\"", head(line, 40),
                    "\" is neither a row nor a setting; begin a comment with //");
         return QB_OK;
     }
 
     qb_status read_row(Text line) {
-        // Spaces between some cells only would be floor drawn as blanks, which cannot be counted.
-        const bool spaced = line.find_first_of(kSeparators) != Text::npos;
+        const auto ends_field = [](char letter) { return letter != ' ' && letter != '"'; };
+        Text first_gap;
+        size_t after_last_cell = 0;
         uint32_t count = 0;
         for (size_t i = 0; i < line.size(); ++i) {
             if (is_separator(line[i])) {
@@ -195,8 +193,14 @@ private:
                        printable ? head(tail(line, i), 1) : "a special character",
                        "; cells are . floor, # wall, S start, G goal, P pit, C cliff (a title goes "
                        "after \"title:\")");
-            QB_REQUIRE(!spaced || i == 0 || is_separator(line[i - 1]),
-                       "there is a gap between some cells but not all; write . for floor");
+
+            // Floor left blank, as spaces or as a spreadsheet's empty cells, cannot be counted.
+            const Text gap = head(tail(line, after_last_cell), i - after_last_cell);
+            after_last_cell = i + 1;
+            first_gap = count == 2 ? gap : first_gap;
+            QB_REQUIRE(count == 1 || (gap == first_gap &&
+                                      std::count_if(gap.begin(), gap.end(), ends_field) <= 1),
+                       "there is a gap before cell ", count, "; write . for floor");
             if (map_.cells.size() == QB_MAX_MAP_CELLS) {
                 return fail(QB_ERROR_LIMIT, "the map has more than ", int{QB_MAX_MAP_CELLS},
                             " cells");

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import qbrain
 from qbrain.cli import common
+from qbrain.settings import check_names
 
 if TYPE_CHECKING:
     from qbrain.play.arenas import Report
@@ -87,6 +88,7 @@ def run(options: argparse.Namespace) -> int:
     destination = Destination(options)
     common.check_plot(options.plot, destination.path, options.resume)
     settings: dict[str, Any] = dict(options.set)
+    check_names(settings)
     if options.seed is not None:
         settings["seed"] = options.seed
     returns: list[float] = []

@@ -23,7 +23,7 @@ def default_settings(
     settings: dict[str, Any] = {}
     on_policy = algorithm in ("sarsa", "expected_sarsa", "monte_carlo")
     if "vector" in shape:
-        settings["alpha"] = linear(0.3, 0.01, steps=steps)
+        settings["alpha"] = harmonic(0.5, 0.005, visits=300)
         settings["epsilon"] = linear(0.1, 0.0, steps=max(steps * 3 // 4, 1))
         if algorithm in ("sarsa", "q_learning", "td") and not given.get("replay_capacity"):
             settings["trace_decay"] = 0.9
