@@ -101,7 +101,7 @@ def test_solve(run):
 
 
 def test_a_turn_based_game(run):
-    assert "after 300 steps" in run("train pettingzoo.classic.tictactoe_v3 --steps 300")
+    assert "after 300 steps" in run("train pettingzoo:classic/tictactoe-v3 --steps 300")
 
 
 @pytest.mark.parametrize(

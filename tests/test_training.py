@@ -4,9 +4,9 @@ import functools
 
 import gymnasium
 import numpy as np
+import pettingzoo
 import pytest
 from gymnasium import spaces
-from pettingzoo.classic import tictactoe_v3
 
 import qbrain
 import tic_tac_toe as game
@@ -184,7 +184,7 @@ def test_self_taught_tic_tac_toe_never_loses():
 
 @pytest.mark.parametrize("shared", [True, False])
 def test_pettingzoo_players_learn_to_beat_random_play(shared):
-    env = tictactoe_v3.env()
+    env = pettingzoo.make("aec", "classic/tictactoe-v3")
     names = env.possible_agents
     brains = (
         dict.fromkeys(names, qbrain.train(env, steps=40_000))

@@ -12,11 +12,12 @@ from threading import Event
 from typing import Any
 
 from qbrain import schedules
-from qbrain.errors import ArgumentError, FileError
+from qbrain.errors import ArgumentError, Error, FileError
 from qbrain.model import Model
 from qbrain.settings import Bins
 
 INTERRUPTED = 130
+_PETTINGZOO = "pettingzoo:"
 _CONSTRUCTORS = {
     "linear": schedules.linear,
     "exponential": schedules.exponential,
@@ -59,7 +60,7 @@ def add_environment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "env",
         metavar="ENV",
-        help="a Gymnasium id (Taxi-v4), a map file, or a PettingZoo module (pettingzoo.classic.tictactoe_v3)",
+        help="a Gymnasium id (Taxi-v4), a map file, or a PettingZoo id (pettingzoo:classic/tictactoe-v3)",
     )
     parser.add_argument(
         "--env-arg",
@@ -83,12 +84,16 @@ def environment(options: argparse.Namespace) -> Iterator[Any]:
     try:
         if names_map(name):
             env = Model.from_map_file(name, **arguments)
-        elif name.startswith("pettingzoo."):
-            env = importlib.import_module(name).env(**arguments)
+        elif name.startswith(_PETTINGZOO):
+            env = importlib.import_module("pettingzoo").make(
+                "aec", name.removeprefix(_PETTINGZOO), **arguments
+            )
         else:
             env = gymnasium.make(name, **arguments)
-    except (gymnasium.error.Error, ImportError, TypeError, KeyError) as problem:
-        raise ArgumentError(f"cannot open {name}: {problem}") from None
+    except Error:
+        raise
+    except Exception as problem:  # an environment may raise anything at a wrong argument
+        raise ArgumentError(f"cannot open {name}: {problem!s:.300}") from None
     try:
         yield env
     finally:

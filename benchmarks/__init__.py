@@ -1,0 +1,1 @@
+"""qbrain beside its peers, in one run: python run.py benchmark [names]"""

@@ -1,0 +1,57 @@
+"""The C++ tests in tests/native and the C example, under sanitizers."""
+
+import re
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+NAMES = [
+    name
+    for source in sorted(ROOT.glob("tests/native/*.cpp"))
+    for name in re.findall(r"^TEST\((\w+)\)", source.read_text(), re.MULTILINE)
+]
+
+
+def run(*command):
+    result = subprocess.run(command, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-6000:]
+    return result.stdout
+
+
+def build_with(sanitizers):
+    folder = ROOT / "build" / f"sanitize-{sanitizers.split(',')[0]}"
+    flags = f"-O1 -g1 -fsanitize={sanitizers} -fno-sanitize-recover=all"
+    options = {
+        "CMAKE_BUILD_TYPE": "None",
+        "CMAKE_C_FLAGS": flags,
+        "CMAKE_CXX_FLAGS": flags,
+        "QBRAIN_TESTS": "ON",
+        "QBRAIN_EXAMPLES": "ON",
+    }
+    run(
+        "cmake",
+        "-S",
+        ROOT,
+        "-B",
+        folder,
+        "-GNinja",
+        *(f"-D{name}={value}" for name, value in options.items()),
+    )
+    run("cmake", "--build", folder)
+    return folder
+
+
+def passed(folder, names):
+    return re.findall(r"passed (\w+)", run(folder / "tests/native/native_tests", *names))
+
+
+def test_under_address_and_undefined_behaviour_sanitizers():
+    folder = build_with("address,undefined,float-cast-overflow")
+    assert passed(folder, NAMES) == sorted(NAMES)
+    assert run(folder / "examples/corridor").endswith("After 200 more: 13 ticks\n")
+
+
+def test_threads_under_the_thread_sanitizer():
+    names = sorted(name for name in NAMES if name.startswith("threads"))
+    assert names
+    assert passed(build_with("thread"), names) == names
