@@ -1,0 +1,70 @@
+"""The scenarios as text: a call a line, `command name=hex ...`, each value as its bytes in C."""
+
+import functools
+
+import numpy as np
+
+from conformance.scenarios import scenarios
+from qbrain import settings
+from qbrain._library import check, ffi, lib
+
+# Any other argument is a uint32_t. A leading next_ makes no difference.
+TYPES = {
+    "states": "<u8",
+    "vectors": "<f4",
+    "masks": "u1",
+    "rewards": "<f4",
+    "endings": "u1",
+    "imposed": "<i4",
+    "imposed_controls": "<f4",
+    "gamma": "<f8",
+}
+
+
+def as_array(name, value):
+    return np.array(value, TYPES.get(name.removeprefix("next_"), "<u4"))
+
+
+def fields_of(config):
+    whole = bytes(ffi.buffer(config))
+    return {
+        name: whole[field.offset :][: ffi.sizeof(field.type)]
+        for name, field in ffi.typeof("qb_config").fields
+    }
+
+
+def config_fields():
+    """config_fields.h, which lets runner.c set any field by name."""
+    return "".join(f"FIELD({name})\n" for name, _ in ffi.typeof("qb_config").fields)
+
+
+def differences(config, base):
+    return dict(sorted(fields_of(config).items() - fields_of(base).items()))
+
+
+def encoded(command, given):
+    if command == "create":
+        given = dict(given)
+        config = settings.new_config(given.pop("algorithm"), given)
+        defaults = ffi.new("qb_config*")
+        check(lib.qb_config_default(defaults, config.size, config.algorithm))
+        return {"algorithm": fields_of(config)["algorithm"]} | differences(config, defaults)
+    if command == "configure":
+        config = ffi.new("qb_config*")
+        settings.apply(config, given)
+        return differences(config, ffi.new("qb_config*"))
+    return {
+        name: value.encode() if isinstance(value, str) else as_array(name, value).tobytes()
+        for name, value in given.items()
+    }
+
+
+@functools.cache
+def script():
+    lines = []
+    for name, scenario in scenarios().items():
+        lines.append(f"# {name}")
+        for command, given in scenario.calls:
+            pairs = (f"{key}={value.hex()}" for key, value in encoded(command, given).items())
+            lines.append(" ".join([command, *pairs]))
+    return "\n".join(lines) + "\n"
