@@ -1,28 +1,21 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
-if(WIN32)
-  list(FILTER sources EXCLUDE REGEX "_posix\\.cpp$")
-else()
-  list(FILTER sources EXCLUDE REGEX "_windows\\.cpp$")
-endif()
 
-# Fused or reordered arithmetic would give other bits on other processors. These come after the
-# host project's flags, so they also undo its fast-math. Packing neighbouring counters into vectors
-# only lengthens the chain from one step to the next.
 if(MSVC)
-  set(options /fp:precise /EHs-c- /GR- /W4 /wd4324 /wd4127 $<$<BOOL:${QBRAIN_WERROR}>:/WX>
+  # /fp:precise fuses nothing from Visual Studio 2022 on; flags.txt says why that matters.
+  set(options /fp:precise /utf-8 /EHs-c- /GR- /W4 /wd4324 /wd4127 $<$<BOOL:${QBRAIN_WERROR}>:/WX>
               $<$<CXX_COMPILER_ID:Clang>:/clang:-ffp-contract=off>)
 else()
-  set(options -fno-fast-math -ffp-contract=off -fno-math-errno -fno-exceptions -fno-rtti
-              -fno-tree-slp-vectorize -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wconversion
-              -Wno-sign-conversion $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS flags.txt)
+  file(STRINGS flags.txt options REGEX "^-")
+  string(REPLACE " " ";" options "${options}")
+  list(APPEND options $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
 endif()
 
 function(qbrain_compile target)
   target_include_directories(${target} PRIVATE src include)
   target_compile_features(${target} PRIVATE cxx_std_20)
   target_compile_options(${target} PRIVATE ${options})
-  target_compile_definitions(${target} PRIVATE QB_BUILDING
-    $<$<BOOL:${WIN32}>:NOMINMAX WIN32_LEAN_AND_MEAN> $<$<BOOL:${MSVC}>:_HAS_EXCEPTIONS=0>)
+  target_compile_definitions(${target} PRIVATE QB_BUILDING $<$<BOOL:${MSVC}>:_HAS_EXCEPTIONS=0>)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON
     CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
@@ -44,11 +37,19 @@ foreach(target qbrain qbrain_static)
   target_include_directories(${target} INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 endforeach()
 target_compile_definitions(qbrain_static PUBLIC QB_STATIC)
+set_target_properties(qbrain_static PROPERTIES EXPORT_NAME static)
 
 if(WIN32)
   set_target_properties(qbrain PROPERTIES PREFIX "")
   target_link_options(qbrain PRIVATE $<$<BOOL:${MINGW}>:-static>)
-elseif(NOT APPLE)
+elseif(APPLE)
+  target_link_options(qbrain PRIVATE LINKER:-dead_strip)
+elseif(NOT EMSCRIPTEN)
+  # The last two undo a host project's fast-math, with which GCC would link in code that changes
+  # the floating-point mode of whatever loads the library.
   target_link_options(qbrain PRIVATE LINKER:--gc-sections LINKER:--as-needed
-    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
+    $<$<BOOL:${ANDROID}>:LINKER:-z,max-page-size=16384,-z,common-page-size=16384>
+    -fno-fast-math -fno-unsafe-math-optimizations)
+  target_link_libraries(qbrain_static INTERFACE m)
 endif()

@@ -1,7 +1,7 @@
 #include "base/lock.h"
 
 #ifdef _WIN32
-#include <windows.h>
+#include "base/win32.h"
 #else
 #include <sched.h>
 

@@ -1,3 +1,5 @@
+#ifndef _WIN32
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -134,3 +136,5 @@ qb_status InputFile::read(uint8_t* bytes, uint64_t count) {
 }
 
 }  // namespace qb
+
+#endif

@@ -1,9 +1,10 @@
-#include <windows.h>
+#ifdef _WIN32
 
 #include <algorithm>
 #include <atomic>
 
 #include "base/array.h"
+#include "base/win32.h"
 #include "storage/file.h"
 
 namespace qb {
@@ -148,3 +149,5 @@ qb_status InputFile::read(uint8_t* bytes, uint64_t count) {
 }
 
 }  // namespace qb
+
+#endif
