@@ -9,11 +9,12 @@ math(EXPR patch "${version} % 100")
 project(qbrain VERSION ${major}.${minor}.${patch} LANGUAGES C CXX
         DESCRIPTION "Reinforcement learning that runs inside a shipped game")
 
-if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE
-   AND NOT CMAKE_CONFIGURATION_TYPES)
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" top_level)
+if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+option(QBRAIN_INSTALL "Install the libraries, the header and their packages" ${top_level})
 option(QBRAIN_WERROR "Treat compiler warnings as errors" OFF)
 option(QBRAIN_TESTS "Build the native tests" OFF)
 option(QBRAIN_EXAMPLES "Build the C examples" OFF)
@@ -23,6 +24,8 @@ add_subdirectory(native)
 
 if(SKBUILD)
   add_subdirectory(bindings/python)
+elseif(QBRAIN_INSTALL)
+  include(cmake/install.cmake)
 endif()
 if(QBRAIN_TESTS)
   add_subdirectory(tests/native)
