@@ -26,7 +26,7 @@ NEEDS = {
     "mono": (["dotnet", "mono"], "the .NET 10 SDK and mono-devel"),
     "windows": (["x86_64-w64-mingw32-g++-posix", "wine"], "g++-mingw-w64-x86-64-posix and wine"),
     "arm64": (["aarch64-linux-gnu-g++", "qemu-aarch64"], "g++-aarch64-linux-gnu and qemu-user"),
-    "release": (["llvm-objdump", "llvm-readobj"], "llvm"),
+    "release": (["llvm-nm", "llvm-objdump", "llvm-readobj"], "llvm"),
 }
 
 
@@ -163,7 +163,7 @@ def c_program(flavour, source, folder, *, linked=True):
     if machine is WINDOWS:
         prepare_wine()
     else:
-        links += [f"-Wl,-rpath,{folder}", "-ldl"]
+        links += [f"-Wl,-rpath,{folder}", "-ldl", "-pthread"]
     includes = (f"-I{path}" for path in (ROOT / "native/include", ROOT / "tests/platforms", folder))
     warnings = "-std=c99", "-Wall", "-Wextra", "-Werror"
     run(machine.compiler, *warnings, *includes, source, "-o", executable, *links)

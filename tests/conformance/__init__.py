@@ -1,6 +1,6 @@
 """One set of scenarios that every build and binding must play alike. See docs/platforms.md.
 
-A runner is a program `RUNNER SCRIPT SAVES LOADS`; runner.c is the model. `assert_conforms` tests one.
+A runner is a program `RUNNER SCRIPT SAVES LOADS`, like runner.c. `assert_conforms` tests one.
 """
 
 import functools

@@ -136,7 +136,7 @@ def play(name, algorithm, settings, moves=100, table=True):
 
 
 def plan(name, text, gamma):
-    """Solves a map by each method, then learns it by simulation from nothing and from the answer."""
+    """Solves a map by each method, then simulates it: from nothing, and from the answer."""
     calls = [("map", {"text": text}), ("evaluate", {"gamma": 0.9})]
     calls += [("solve", {"method": method, "gamma": gamma}) for method in range(3)]
     with qbrain.Model.from_map(text) as model:

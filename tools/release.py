@@ -1,0 +1,95 @@
+"""Builds the release libraries with zig, into build/release/<runtime id>/, and prints their paths.
+
+pip install --group release
+python -m tools.release [runtime ids]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+ROOT = Path(__file__).resolve().parents[1]
+NATIVE = ROOT / "native"
+
+
+class Target(NamedTuple):
+    triple: str
+    library: str
+    link: tuple[str, ...] = ()
+
+
+ELF = (
+    "-Wl,-soname,libqbrain.so",
+    f"-Wl,--version-script={NATIVE / 'exports.map'}",
+    "-Wl,--gc-sections",
+    "-Wl,-z,defs",
+    "-Wl,-z,max-page-size=65536",  # ARM64 kernels use pages of 4, 16 or 64 KB
+)
+MACH_O = ("-Wl,-install_name,@rpath/libqbrain.dylib", "-Wl,-dead_strip")
+
+# By .NET's runtime ids. glibc 2.17 is that of Unreal 5.1's sysroot.
+TARGETS = {
+    "win-x64": Target("x86_64-windows-gnu", "qbrain.dll", ("-Wl,--out-implib,qbrain.lib",)),
+    "linux-x64": Target("x86_64-linux-gnu.2.17", "libqbrain.so", ELF),
+    "linux-arm64": Target("aarch64-linux-gnu.2.17", "libqbrain.so", ELF),
+    "osx-arm64": Target("aarch64-macos.11.0", "libqbrain.dylib", MACH_O),
+    "osx-x64": Target("x86_64-macos.11.0", "libqbrain.dylib", MACH_O),
+}
+
+
+def zig(driver: str, triple: str, *arguments: str | Path, folder: Path) -> None:
+    # Without -mcpu, zig may use whatever this machine's processor has.
+    command = [sys.executable, "-m", "ziglang", driver, "-target", triple, "-mcpu=baseline"]
+    subprocess.run([*command, *arguments], cwd=folder, check=True)
+
+
+def compile_all(triple: str, folder: Path) -> list[Path]:
+    """Compiles every source for a zig target. zig's own cache skips those that are unchanged."""
+    lines = (NATIVE / "flags.txt").read_text().splitlines()
+    flags = [flag for line in lines if line.startswith("-") for flag in line.split()]
+    flags += ["-std=c++20", "-O3", "-g0", "-Werror", "-DNDEBUG", "-DQB_BUILDING", "-fPIC"]
+    flags += ["-fvisibility=hidden", f"-I{NATIVE / 'src'}", f"-I{NATIVE / 'include'}"]
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def compile_one(source: Path) -> Path:
+        output = folder / f"{source.parent.name}.{source.stem}.o"
+        zig("c++", triple, *flags, "-c", source, "-o", output, folder=folder)
+        return output
+
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(compile_one, sorted(NATIVE.glob("src/**/*.cpp"))))
+
+
+def build(runtime: str) -> Path:
+    target, folder = TARGETS[runtime], ROOT / "build/release" / runtime
+    work = ROOT / "build/release-objects" / runtime
+    objects = compile_all(target.triple, work)
+    # Linking as C leaves the C++ runtime out, so a use of it fails here.
+    link = "-shared", "-O3", "-s", *target.link, *objects, "-o", target.library
+    zig("cc", target.triple, *link, folder=work)
+    # Each file is replaced in one move, since a test or a game may have the old one open.
+    folder.mkdir(parents=True, exist_ok=True)
+    for file in work / target.library, *work.glob("qbrain.lib"):
+        file.replace(folder / file.name)
+    return folder / target.library
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m tools.release")
+    parser.add_argument("runtimes", nargs="*", help=f"any of {', '.join(TARGETS)}; all by default")
+    runtimes = parser.parse_args().runtimes or list(TARGETS)
+    if unknown := set(runtimes) - TARGETS.keys():
+        parser.error(f"{', '.join(sorted(unknown))} is not one of {', '.join(TARGETS)}")
+    try:
+        for runtime in runtimes:
+            print(build(runtime), flush=True)
+    except subprocess.CalledProcessError:
+        sys.exit(f"The build for {runtime} failed.")
+
+
+if __name__ == "__main__":
+    main()
