@@ -45,11 +45,11 @@ if(WIN32)
 elseif(APPLE)
   target_link_options(qbrain PRIVATE LINKER:-dead_strip)
 elseif(NOT EMSCRIPTEN)
-  # The last two undo a host project's fast-math, with which GCC would link in code that changes
+  # The last three undo a host project's fast-math, with which GCC would link in code that changes
   # the floating-point mode of whatever loads the library.
   target_link_options(qbrain PRIVATE LINKER:--gc-sections LINKER:--as-needed
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     $<$<BOOL:${ANDROID}>:LINKER:-z,max-page-size=16384,-z,common-page-size=16384>
-    -fno-fast-math -fno-unsafe-math-optimizations)
+    -O3 -fno-fast-math -fno-unsafe-math-optimizations)
   target_link_libraries(qbrain_static INTERFACE m)
 endif()

@@ -1,0 +1,1 @@
+"""The library on each platform: inside a host, released, installed and packaged."""

@@ -1,0 +1,139 @@
+/* A host that loads and unloads the library as an engine does. Usage: host LIBRARY CHECK */
+#include <locale.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "control_register.h"
+#include "qbrain.h"
+
+#ifdef _WIN32
+#include <windows.h>
+#define GERMAN "German_Germany.1252"
+#define OPEN(path) LoadLibraryA(path)
+#define FIND(name) (void (*)(void)) GetProcAddress(library, name)
+#define CLOSE() FreeLibrary(library)
+#define IS_LOADED(path) (GetModuleHandleA(path) != NULL)
+#else
+#include <dlfcn.h>
+#include <pthread.h>
+#define GERMAN "de_DE.UTF-8"
+#define OPEN(path) dlopen(path, RTLD_NOW)
+#define FIND(name) dlsym(library, name)
+#define CLOSE() (dlclose(library) == 0)
+#define IS_LOADED(path) (dlopen(path, RTLD_NOW | RTLD_NOLOAD) != NULL)
+#endif
+
+#define QB(name) ((__typeof__(&qb_##name))FIND("qb_" #name))
+#define CHECK(condition) ((condition) ? (void)0 : fail(#condition, __LINE__))
+
+static const char* library_path;
+static void* library;
+
+static void fail(const char* condition, int line) {
+    fprintf(stderr, "line %d: %s\n", line, condition);
+    exit(1);
+}
+
+static qb_config small_config(void) {
+    qb_config config;
+    CHECK(QB(config_default)(&config, sizeof config, QB_Q_LEARNING) == QB_OK);
+    config.states = 2;
+    config.actions[0] = 4;
+    return config;
+}
+
+static qb_model two_cells(void) {
+    const char* text = "goal: 0.95\nstep: 0\nSG";
+    qb_model model = 0;
+    CHECK(QB(model_from_map)(text, strlen(text), &model) == QB_OK);
+    return model;
+}
+
+static qb_brain trained_brain(void) {
+    const qb_config config = small_config();
+    qb_brain brain = 0;
+    CHECK(QB(brain_create)(&config, &brain) == QB_OK);
+    qb_simulation simulation = {.size = sizeof simulation, .steps = 500};
+    CHECK(QB(brain_simulate)(brain, two_cells(), &simulation) == QB_OK);
+    return brain;
+}
+
+/* Prints the library's message for a wrong number. */
+static void print_refusal(void) {
+    qb_config config = small_config();
+    config.gamma = 1.25;
+    qb_brain brain = 0;
+    CHECK(QB(brain_create)(&config, &brain) == QB_ERROR_ARGUMENT);
+    puts(QB(last_error)());
+}
+
+static void check_locale(void) {
+    CHECK(setlocale(LC_ALL, GERMAN) != NULL && *localeconv()->decimal_point == ',');
+    char before[512];
+    snprintf(before, sizeof before, "%s", setlocale(LC_ALL, NULL));
+    qb_solver solver;
+    double values[2];
+    CHECK(QB(solver_default)(&solver, sizeof solver) == QB_OK);
+    CHECK(QB(model_solve)(two_cells(), &solver, values, NULL) == QB_OK);
+    print_refusal();
+    CHECK(strcmp(before, setlocale(LC_ALL, NULL)) == 0 && *localeconv()->decimal_point == ',');
+    setlocale(LC_ALL, "C");
+    printf("%.9f\n", values[0]);
+}
+
+static void check_paths(void) {
+    const char* path = "Žofie/모델.qbrain";
+    qb_brain brain = trained_brain();
+    for (int time = 0; time < 2; ++time) { /* the second replaces the first */
+        CHECK(QB(brain_save_file)(brain, path) == QB_OK);
+        CHECK(QB(brain_load_file)(path, &brain) == QB_OK);
+    }
+    CHECK(QB(brain_load_file)("Žofie/없음.qbrain", &brain) == QB_ERROR_FILE);
+    puts(QB(last_error)());
+}
+
+/* The thread ends after the library is gone, so a destructor for its error message would crash. */
+static void fail_and_unload(void) {
+    print_refusal();
+    CHECK(CLOSE() && !IS_LOADED(library_path));
+}
+
+#ifdef _WIN32
+static DWORD WINAPI work(void* unused) {
+    fail_and_unload();
+    return unused != NULL;
+}
+static void check_unload(void) {
+    CHECK(WaitForSingleObject(CreateThread(NULL, 0, work, NULL, 0, NULL), INFINITE) == 0);
+}
+#else
+static void* work(void* unused) {
+    fail_and_unload();
+    return unused;
+}
+static void check_unload(void) {
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, work, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+#endif
+
+int main(int count, char** words) {
+    CHECK(count == 3);
+    const uint64_t mode = control_register();
+    library_path = words[1];
+    library = OPEN(library_path);
+    CHECK(library != NULL);
+    if (strcmp(words[2], "locale") == 0) {
+        check_locale();
+    } else if (strcmp(words[2], "paths") == 0) {
+        check_paths();
+    } else if (strcmp(words[2], "unload") == 0) {
+        check_unload();
+    } else {
+        const uint64_t loaded = control_register();
+        trained_brain();
+        printf("%x %x %x\n", (unsigned)mode, (unsigned)loaded, (unsigned)control_register());
+    }
+    return 0;
+}
