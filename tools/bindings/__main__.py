@@ -1,9 +1,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from tools.bindings import cdef
+from tools.bindings import cdef, csharp_types, pinvoke
 
-GENERATORS: dict[Path, Callable[[], str]] = {cdef.TARGET: cdef.generate}
+GENERATORS: dict[Path, Callable[[], str]] = {
+    module.TARGET: module.generate for module in (cdef, pinvoke, csharp_types)
+}
 
 if __name__ == "__main__":
     for target, generate in GENERATORS.items():
