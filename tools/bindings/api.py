@@ -75,7 +75,9 @@ def _items(text: str, item: str) -> list[tuple[str, str]]:
 
 
 def _variable(api: Api, code: str, doc: str = "") -> Variable:
-    match = re.fullmatch(r"(\w+)(\**) (\w+)(?:\[(\w+)\])?", re.sub(r"\s*\bconst\b", "", code).strip())
+    match = re.fullmatch(
+        r"(\w+)(\**) (\w+)(?:\[(\w+)\])?", re.sub(r"\s*\bconst\b", "", code).strip()
+    )
     if not match:
         raise ValueError(f"cannot read the declaration {code!r}")
     kind, stars, name, bound = match.groups()

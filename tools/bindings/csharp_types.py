@@ -3,8 +3,8 @@
 A new field in qbrain.h becomes a property with no further work. A new struct needs a row in VIEWS.
 """
 
+import functools
 import html
-import os
 import re
 import textwrap
 from collections.abc import Iterator
@@ -39,8 +39,31 @@ BIT_PATTERNS = {"seed"}
 SIGNED = {"uint": "int", "ulong": "long"}
 
 
+def _member_names(enum: Enum) -> list[str]:
+    """Without the words that all begin with."""
+    names = [member.name.replace("QB_ERROR_", "QB_").split("_") for member in enum.members]
+    while all(len(words) > 1 and words[0] == names[0][0] for words in names):
+        names = [words[1:] for words in names]
+    return [pascal("_".join(words)) for words in names]
+
+
+@functools.cache
+def _names() -> dict[str, str]:
+    """What C# calls the things that the header's comments mention."""
+    api = parse()
+    names = {"qb_batch": "Batch", "qb_config_default": "the constructor"}
+    names["qb_brain_configure"] = "Brain.Configure"
+    names |= {f.name: pascal(f.name) for struct in api.structs.values() for f in struct.fields}
+    for enum in api.enums.values():
+        for member, name in zip(enum.members, _member_names(enum), strict=True):
+            names[member.name] = f"{pascal(enum.name)}.{name}"
+    return names
+
+
 def _summary(doc: str, name: str) -> list[str]:
-    text = html.escape(doc or f"{name} in qbrain.h.", quote=False)
+    text = re.sub(r"\b\w+_\w+", lambda word: _names().get(word[0], word[0]), doc)
+    text = html.escape(text or f"See {name} in qbrain.h.", quote=False)
+    text = re.sub(r"`(\w+)`", r"<c>\1</c>", text)
     return textwrap.wrap(
         f"<summary>{text[0].upper()}{text[1:]}</summary>",
         88,
@@ -50,12 +73,10 @@ def _summary(doc: str, name: str) -> list[str]:
 
 
 def _enum(enum: Enum) -> list[str]:
-    names = [member.name.replace("QB_ERROR_", "QB_") for member in enum.members]
-    prefix = len(os.path.commonprefix(names).rpartition("_")[0]) + 1
     lines = []
-    for name, member in zip(names, enum.members, strict=True):
+    for name, member in zip(_member_names(enum), enum.members, strict=True):
         lines += _summary(member.doc, member.name)
-        lines.append(f"{pascal(name[prefix:])} = {member.value},")
+        lines.append(f"{name} = {member.value},")
     flags = ["[Flags]"] if enum.name in BIT_SETS else []
     head = f"public enum {pascal(enum.name)} : {PRIMITIVES[enum.type]}"
     return [*_summary(enum.doc, enum.name), *flags, *block(head, lines)]
@@ -80,7 +101,8 @@ def _conversions(api: Api, field: Variable) -> tuple[str, str, str]:
         return "bool", "{} != 0", "{} ? 1 : 0"
     if raw in SIGNED:
         check = f"Guard.Unsigned({{}}, nameof({pascal(field.name)}))"
-        return SIGNED[raw], f"({SIGNED[raw]}){{}}", f"({raw}){{}}" if field.name in BIT_PATTERNS else check
+        write = f"({raw}){{}}" if field.name in BIT_PATTERNS else check
+        return SIGNED[raw], f"({SIGNED[raw]}){{}}", write
     return raw, "{}", "{}"
 
 

@@ -38,8 +38,8 @@ namespace QBrain
         public static void EndMatch(ReadOnlySpan<Agent> players, ReadOnlySpan<float> rewards)
         {
             Length(rewards.Length, players.Length, nameof(rewards));
-            fixed (ulong* handles = HandlesOf(players))
-            fixed (float* data = rewards)
+            fixed (ulong* handles = &HandlesOf(players).Start())
+            fixed (float* data = &rewards.Start())
             {
                 Check(Native.qb_match_end((uint)players.Length, handles, data));
             }
@@ -75,8 +75,8 @@ namespace QBrain
         {
             CheckLengths(observation, mask);
             Length(actions.Length, Brain.Layout.Branches, nameof(actions));
-            fixed (float* vector = observation.Vector)
-            fixed (bool* allowed = mask)
+            fixed (float* vector = &observation.Vector.Start())
+            fixed (bool* allowed = &mask.Start())
             fixed (int* chosen = actions)
             {
                 Check(observation.IsVector
@@ -98,8 +98,8 @@ namespace QBrain
         public void Truncate(Observation observation, float reward = 0, ReadOnlySpan<bool> mask = default)
         {
             CheckLengths(observation, mask);
-            fixed (float* vector = observation.Vector)
-            fixed (bool* allowed = mask)
+            fixed (float* vector = &observation.Vector.Start())
+            fixed (bool* allowed = &mask.Start())
             {
                 Check(observation.IsVector
                     ? Native.qb_agent_truncate_vector(_handle, vector, reward, (byte*)allowed)
@@ -120,14 +120,14 @@ namespace QBrain
             Span<ulong> handles = _gathered.AsSpan(0, agents.Length);
             for (int i = 0; i < agents.Length; i++)
             {
-                handles[i] = NotNull(agents[i], nameof(agents))._handle;
+                handles[i] = NotNull(agents.Items()[i], nameof(agents))._handle;
             }
             return handles;
         }
 
         internal static void KeepAlive(ReadOnlySpan<Agent> agents)
         {
-            foreach (Agent agent in agents)
+            foreach (Agent agent in agents.Items())
             {
                 GC.KeepAlive(agent);
             }
@@ -135,7 +135,7 @@ namespace QBrain
 
         private void CheckLengths(in Observation observation, ReadOnlySpan<bool> mask)
         {
-            OptionalLength(observation.Vector.Length, Brain.Layout.VectorSize, nameof(observation));
+            observation.Check(Brain.Layout);
             OptionalLength(mask.Length, Brain.Layout.MaskSize, nameof(mask));
         }
     }

@@ -20,7 +20,7 @@ namespace QBrain
             }
             OptionalLength(ids.Length, count, nameof(ids));
             var handles = new ulong[count];
-            fixed (long* names = ids)
+            fixed (long* names = &ids.Start())
             fixed (ulong* created = handles)
             {
                 Check(resume

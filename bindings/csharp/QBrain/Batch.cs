@@ -49,11 +49,12 @@ namespace QBrain
         internal readonly void Run(Brain brain, int count, Call call, void* argument, in Batch next = default)
         {
             CheckLengths(brain.Layout, count);
-            fixed (long* states = States)
-            fixed (float* vectors = Vectors, rewards = Rewards, imposedControls = ImposedControls, controls = Controls)
-            fixed (bool* masks = Masks)
-            fixed (Ending* endings = Endings)
-            fixed (int* imposed = Imposed, actions = Actions)
+            fixed (long* states = &States.Start())
+            fixed (float* vectors = &Vectors.Start(), rewards = &Rewards.Start())
+            fixed (float* imposedControls = &ImposedControls.Start(), controls = Controls)
+            fixed (bool* masks = &Masks.Start())
+            fixed (Ending* endings = &Endings.Start())
+            fixed (int* imposed = &Imposed.Start(), actions = Actions)
             {
                 var raw = new qb_batch
                 {

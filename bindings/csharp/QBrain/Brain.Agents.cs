@@ -7,11 +7,10 @@ namespace QBrain
     public sealed unsafe partial class Brain
     {
         /// <summary>Creates an agent. Its id names its episode in a saved brain; by default, a free number.</summary>
-        public Agent CreateAgent(long? id = null) =>
-            new(this, id is long given ? new ReadOnlySpan<long>(&given, 1) : default, resume: false);
+        public Agent CreateAgent(long? id = null) => NewAgent(id, resume: false);
 
         /// <summary>Creates an agent that carries on the saved episode with this id, if there is one.</summary>
-        public Agent ResumeAgent(long id) => new(this, new ReadOnlySpan<long>(&id, 1), resume: true);
+        public Agent ResumeAgent(long? id = null) => NewAgent(id, resume: true);
 
         /// <summary>Creates agents that step in one call, with one id each or none.</summary>
         public Crowd CreateCrowd(int count, ReadOnlySpan<long> ids = default) => new(this, count, ids, resume: false);
@@ -26,13 +25,20 @@ namespace QBrain
         /// <summary>Steps or ends any of this brain's agents in one call, for a cast that keeps changing.</summary>
         public void Step(ReadOnlySpan<Agent> agents, in Batch batch)
         {
+            foreach (Agent agent in agents.Items())
+            {
+                if (NotNull(agent, nameof(agents)).Brain != this)
+                {
+                    throw Argument($"one of the agents belongs to another brain");
+                }
+            }
             Step(Agent.HandlesOf(agents), batch);
             Agent.KeepAlive(agents);
         }
 
         internal void Step(ReadOnlySpan<ulong> agents, in Batch batch)
         {
-            fixed (ulong* handles = agents)
+            fixed (ulong* handles = &agents.Start())
             {
                 batch.Run(this, agents.Length, static (Brain brain, qb_batch* raw, void* members, in Batch _) =>
                 {
@@ -49,5 +55,8 @@ namespace QBrain
                 throw Argument($"this brain has {_layout.Branches} branches: pass a span to receive their actions");
             }
         }
+
+        private Agent NewAgent(long? id, bool resume) =>
+            new(this, id is long given ? new ReadOnlySpan<long>(&given, 1) : default, resume);
     }
 }

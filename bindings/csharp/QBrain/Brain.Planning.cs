@@ -10,7 +10,7 @@ namespace QBrain
         public void StartFrom(Model model, ReadOnlySpan<double> values, double gamma)
         {
             Length(values.Length, NotNull(model, nameof(model)).Info.States, nameof(values));
-            fixed (double* data = values)
+            fixed (double* data = &values.Start())
             {
                 Check(Native.qb_brain_seed(Handle, model.Handle, data, gamma), this);
             }

@@ -25,7 +25,7 @@ namespace QBrain
         {
             Library.CheckVersion();
             ulong handle;
-            fixed (byte* data = bytes)
+            fixed (byte* data = &bytes.Start())
             {
                 // An empty file is a damaged brain, not a null argument.
                 Check(Native.qb_brain_load(bytes.IsEmpty ? (void*)&handle : data, (ulong)bytes.Length, &handle));

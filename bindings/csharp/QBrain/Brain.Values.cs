@@ -12,7 +12,7 @@ namespace QBrain
             RequireOneBranch();
             long state;
             int action;
-            Batch batch = observation.ToBatch(&state);
+            Batch batch = observation.ToBatch(_layout, &state);
             batch.Masks = mask;
             batch.Actions = new Span<int>(&action, 1);
             Act(batch, greedy);
@@ -40,7 +40,7 @@ namespace QBrain
             RequireOneBranch();
             long state, nextState;
             Ending ending = terminated ? Ending.Terminated : Ending.Continues;
-            Batch before = observation.ToBatch(&state), after = next.ToBatch(&nextState);
+            Batch before = observation.ToBatch(_layout, &state), after = next.ToBatch(_layout, &nextState);
             before.Imposed = new ReadOnlySpan<int>(&action, 1);
             after.Imposed = new ReadOnlySpan<int>(&nextAction, 1);
             after.Rewards = new ReadOnlySpan<float>(&reward, 1);
@@ -74,7 +74,7 @@ namespace QBrain
         public void GetValues(Observation observation, Span<float> values)
         {
             long state;
-            GetValues(observation.ToBatch(&state), values);
+            GetValues(observation.ToBatch(_layout, &state), values);
         }
 
         /// <summary>Reads the values of each of a batch's observations.</summary>
@@ -86,7 +86,7 @@ namespace QBrain
         public void SetValues(Observation observation, ReadOnlySpan<float> values)
         {
             long state;
-            SetValues(observation.ToBatch(&state), values);
+            SetValues(observation.ToBatch(_layout, &state), values);
         }
 
         /// <summary>Writes the values of each of a batch's observations.</summary>
@@ -98,7 +98,7 @@ namespace QBrain
         public void GetVisits(Observation observation, Span<int> visits)
         {
             long state;
-            GetVisits(observation.ToBatch(&state), visits);
+            GetVisits(observation.ToBatch(_layout, &state), visits);
         }
 
         /// <summary>Reads the visit counts of each of a batch's observations.</summary>
@@ -115,7 +115,7 @@ namespace QBrain
         {
             int count = batch.Count(_layout);
             Length(items.Length, (long)count * _layout.ValueCount, name);
-            fixed (T* data = items)
+            fixed (T* data = &items.Start())
             {
                 batch.Run(this, count, call, data);
             }

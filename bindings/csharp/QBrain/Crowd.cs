@@ -26,7 +26,7 @@ namespace QBrain
         {
             Length(rewards.Length, Count, nameof(rewards));
             fixed (ulong* handles = Handles)
-            fixed (float* data = rewards)
+            fixed (float* data = &rewards.Start())
             {
                 Check(Native.qb_crowd_reward(Brain.Handle, (uint)Count, handles, data), this);
             }

@@ -17,7 +17,7 @@ namespace QBrain
         {
             CheckVersion();
             ulong key;
-            fixed (byte* data = bytes)
+            fixed (byte* data = &bytes.Start())
             {
                 Guard.Check(Native.qb_hash_key(data, (ulong)bytes.Length, &key));
             }

@@ -29,8 +29,8 @@ namespace QBrain
         {
             CheckDimensions(states, actions, starts);
             ulong handle;
-            fixed (Transition* rows = transitions)
-            fixed (double* first = starts)
+            fixed (Transition* rows = &transitions.Start())
+            fixed (double* first = &starts.Start())
             {
                 Check(Native.qb_model_create(
                     (uint)states, (uint)actions, (qb_transition*)rows, (ulong)transitions.Length, first, &handle));
@@ -50,7 +50,7 @@ namespace QBrain
             Length(rewards.Length, (long)states * actions, nameof(rewards));
             Length(probabilities.Length, (long)rewards.Length * states, nameof(probabilities));
             ulong handle;
-            fixed (double* chances = probabilities, earned = rewards, first = starts)
+            fixed (double* chances = &probabilities.Start(), earned = &rewards.Start(), first = &starts.Start())
             {
                 Check(Native.qb_model_from_arrays((uint)states, (uint)actions, chances, earned, first, &handle));
             }
@@ -122,7 +122,7 @@ namespace QBrain
             OptionalLength(policy.Length, (long)Info.States * Info.Actions, nameof(policy));
             qb_solver solver = Solver(gamma, tolerance, maxSweeps);
             var values = new double[Info.States];
-            fixed (double* chances = policy, valueData = values)
+            fixed (double* chances = &policy.Start(), valueData = values)
             {
                 Check(Native.qb_model_evaluate(Handle, &solver, chances, valueData), this);
             }

@@ -29,9 +29,23 @@ namespace QBrain
         /// <summary>A vector of <see cref="Layout.VectorSize"/> floats.</summary>
         public static implicit operator Observation(float[] vector) => new(0, vector, true);
 
-        /// <summary>A batch of one, which keeps an index or key in the caller's stack slot.</summary>
-        internal unsafe Batch ToBatch(long* slot)
+        /// <summary>The library itself refuses an index where it wants a vector.</summary>
+        internal void Check(in Layout layout)
         {
+            if (IsVector && layout.VectorSize == 0)
+            {
+                throw Guard.Argument($"this brain does not observe a vector");
+            }
+            if (IsVector)
+            {
+                Guard.Length(Vector.Length, layout.VectorSize, "observation");
+            }
+        }
+
+        /// <summary>A batch of one, which keeps an index or key in the caller's stack slot.</summary>
+        internal unsafe Batch ToBatch(in Layout layout, long* slot)
+        {
+            Check(layout);
             *slot = State;
             return IsVector ? new Batch { Vectors = Vector } : new Batch { States = new(slot, 1) };
         }

@@ -22,25 +22,25 @@ namespace QBrain
         public const int MaxTiledInputs = 32;
         /// <summary>Overlapping grids of a tile coding</summary>
         public const int MaxTilings = 64;
-        /// <summary>Planning_steps and replay_updates</summary>
+        /// <summary>PlanningSteps and ReplayUpdates</summary>
         public const int MaxRehearsals = 10000;
         /// <summary>Steps in one Monte Carlo episode</summary>
         public const int MaxTrajectory = 10000000;
         /// <summary>Cells in a text map</summary>
         public const int MaxMapCells = 16777216;
-        /// <summary>In qb_batch.imposed: let the brain choose. In qb_batch.actions: the episode
-        /// has ended.</summary>
+        /// <summary>In Batch.imposed: let the brain choose. In Batch.actions: the episode has
+        /// ended.</summary>
         public const int NoAction = -1;
-        /// <summary>QB_VERSION in qbrain.h.</summary>
+        /// <summary>See QB_VERSION in qbrain.h.</summary>
         public const int Version = 100;
-        /// <summary>QB_MAX_MAGNITUDE in qbrain.h.</summary>
+        /// <summary>See QB_MAX_MAGNITUDE in qbrain.h.</summary>
         public const double MaxMagnitude = 1e18;
     }
 
     /// <summary>What a call returns.</summary>
     public enum Status : int
     {
-        /// <summary>QB_OK in qbrain.h.</summary>
+        /// <summary>See QB_OK in qbrain.h.</summary>
         Ok = 0,
         /// <summary>An argument or setting is wrong</summary>
         Argument = 1,
@@ -50,7 +50,7 @@ namespace QBrain
         State = 3,
         /// <summary>The allocator refused</summary>
         Memory = 4,
-        /// <summary>Memory_limit or a QB_MAX_ limit is reached</summary>
+        /// <summary>MemoryLimit or a QB_MAX_ limit is reached</summary>
         Limit = 5,
         /// <summary>The system could not read or write a file</summary>
         File = 6,
@@ -65,19 +65,19 @@ namespace QBrain
     /// <summary>The learning rule. docs/algorithms.md gives each update.</summary>
     public enum Algorithm : int
     {
-        /// <summary>QB_MONTE_CARLO in qbrain.h.</summary>
+        /// <summary>See QB_MONTE_CARLO in qbrain.h.</summary>
         MonteCarlo = 1,
         /// <summary>State values of whatever policy the host imposes</summary>
         Td = 2,
-        /// <summary>QB_SARSA in qbrain.h.</summary>
+        /// <summary>See QB_SARSA in qbrain.h.</summary>
         Sarsa = 3,
-        /// <summary>QB_Q_LEARNING in qbrain.h.</summary>
+        /// <summary>See QB_Q_LEARNING in qbrain.h.</summary>
         QLearning = 4,
-        /// <summary>QB_EXPECTED_SARSA in qbrain.h.</summary>
+        /// <summary>See QB_EXPECTED_SARSA in qbrain.h.</summary>
         ExpectedSarsa = 5,
-        /// <summary>QB_DOUBLE_Q in qbrain.h.</summary>
+        /// <summary>See QB_DOUBLE_Q in qbrain.h.</summary>
         DoubleQ = 6,
-        /// <summary>QB_DYNA_Q in qbrain.h.</summary>
+        /// <summary>See QB_DYNA_Q in qbrain.h.</summary>
         DynaQ = 7,
     }
 
@@ -88,7 +88,7 @@ namespace QBrain
         Index = 0,
         /// <summary>Any 64-bit number; the table grows as keys appear</summary>
         Key = 1,
-        /// <summary>Config.vector_size floats, tile-coded</summary>
+        /// <summary>Config.VectorSize floats, tile-coded</summary>
         Vector = 2,
     }
 
@@ -101,17 +101,18 @@ namespace QBrain
         Softmax = 1,
     }
 
-    /// <summary>How a schedule moves from `start` to `end` as its clock t
+    /// <summary>How a schedule moves from <c>start</c> to <c>end</c> as its clock t
     /// advances.</summary>
     public enum Shape : int
     {
-        /// <summary>`start`; the other fields are ignored</summary>
+        /// <summary><c>start</c>; the other fields are ignored</summary>
         Constant = 0,
-        /// <summary>By equal differences, reaching `end` at t = duration</summary>
+        /// <summary>By equal differences, reaching <c>end</c> at t = duration</summary>
         Linear = 1,
-        /// <summary>By equal ratios, reaching `end` at t = duration; both above 0</summary>
+        /// <summary>By equal ratios, reaching <c>end</c> at t = duration; both above
+        /// 0</summary>
         Exponential = 2,
-        /// <summary>Start * duration / (duration + t), but never below `end`</summary>
+        /// <summary>Start * duration / (duration + t), but never below <c>end</c></summary>
         Harmonic = 3,
     }
 
@@ -131,33 +132,33 @@ namespace QBrain
     [Flags]
     public enum Ending : byte
     {
-        /// <summary>QB_CONTINUES in qbrain.h.</summary>
+        /// <summary>See QB_CONTINUES in qbrain.h.</summary>
         Continues = 0,
-        /// <summary>QB_TERMINATED in qbrain.h.</summary>
+        /// <summary>See QB_TERMINATED in qbrain.h.</summary>
         Terminated = 1,
-        /// <summary>QB_TRUNCATED in qbrain.h.</summary>
+        /// <summary>See QB_TRUNCATED in qbrain.h.</summary>
         Truncated = 2,
     }
 
     /// <summary>How to find the best policy. All reach the same values.</summary>
     public enum Method : int
     {
-        /// <summary>QB_FASTEST in qbrain.h.</summary>
+        /// <summary>See QB_FASTEST in qbrain.h.</summary>
         Fastest = 0,
-        /// <summary>QB_VALUE_ITERATION in qbrain.h.</summary>
+        /// <summary>See QB_VALUE_ITERATION in qbrain.h.</summary>
         ValueIteration = 1,
-        /// <summary>QB_POLICY_ITERATION in qbrain.h.</summary>
+        /// <summary>See QB_POLICY_ITERATION in qbrain.h.</summary>
         PolicyIteration = 2,
     }
 
-    /// <summary>A brain's settings. Start from qb_config_default. Flags are 0 or 1.
-    /// Settings that make no sense together are refused. Those marked "live" can be changed
-    /// later with qb_brain_configure.</summary>
+    /// <summary>A brain's settings. Start from the constructor. Flags are 0 or 1. Settings
+    /// that make no sense together are refused. Those marked "live" can be changed later
+    /// with Brain.Configure.</summary>
     public sealed unsafe partial class BrainConfig
     {
         internal qb_config Raw;
 
-        /// <summary>Algorithm in qbrain.h.</summary>
+        /// <summary>See algorithm in qbrain.h.</summary>
         public Algorithm Algorithm
         {
             get => Raw.@algorithm;
@@ -172,7 +173,7 @@ namespace QBrain
         }
 
         /// <summary>Live. The most bytes that the table may take, and again that replay or
-        /// Dyna's model may. A step that needs a new key past it fails with QB_ERROR_LIMIT;
+        /// Dyna's model may. A step that needs a new key past it fails with Status.Limit;
         /// frozen play never does.</summary>
         public long MemoryLimit
         {
@@ -187,29 +188,29 @@ namespace QBrain
             set => Raw.@observation = value;
         }
 
-        /// <summary>QB_OBSERVE_INDEX: how many states there are.</summary>
+        /// <summary>ObservationKind.Index: how many states there are.</summary>
         public int States
         {
             get => (int)Raw.@states;
             set => Raw.@states = Guard.Unsigned(value, nameof(States));
         }
 
-        /// <summary>QB_OBSERVE_VECTOR: how many floats an observation has.</summary>
+        /// <summary>ObservationKind.Vector: how many floats an observation has.</summary>
         public int VectorSize
         {
             get => (int)Raw.@vector_size;
             set => Raw.@vector_size = Guard.Unsigned(value, nameof(VectorSize));
         }
 
-        /// <summary>QB_OBSERVE_VECTOR: how many offset grids cover the inputs. 0 picks by
-        /// vector_size.</summary>
+        /// <summary>ObservationKind.Vector: how many offset grids cover the inputs. 0 picks by
+        /// VectorSize.</summary>
         public int Tilings
         {
             get => (int)Raw.@tilings;
             set => Raw.@tilings = Guard.Unsigned(value, nameof(Tilings));
         }
 
-        /// <summary>Tiles across each input's range, in each grid. 0 picks by vector_size.
+        /// <summary>Tiles across each input's range, in each grid. 0 picks by VectorSize.
         /// Padded with zeros to 32 entries.</summary>
         public IReadOnlyList<int> Tiles
         {
@@ -242,9 +243,9 @@ namespace QBrain
             set => InlineArray.Write(32, value, nameof(Actions), (i, item) => Raw.@actions[i] = Guard.Unsigned(item, nameof(Actions)));
         }
 
-        /// <summary>With control_high, makes a branch's actions evenly spaced numbers, such as
-        /// angles, from low to high: see qb_batch.controls. Where both are 0, the control is
-        /// the action's own number. Padded with zeros to 32 entries.</summary>
+        /// <summary>With ControlHigh, makes a branch's actions evenly spaced numbers, such as
+        /// angles, from low to high: see Batch.controls. Where both are 0, the control is the
+        /// action's own number. Padded with zeros to 32 entries.</summary>
         public IReadOnlyList<float> ControlLow
         {
             get => InlineArray.Read(32, i => Raw.@control_low[i]);
@@ -282,14 +283,15 @@ namespace QBrain
             set => Raw.@alpha = value.Raw;
         }
 
-        /// <summary>Live. The chance of a random action under QB_EPSILON_GREEDY.</summary>
+        /// <summary>Live. The chance of a random action under
+        /// Exploration.EpsilonGreedy.</summary>
         public Schedule Epsilon
         {
             get => new Schedule { Raw = Raw.@epsilon };
             set => Raw.@epsilon = value.Raw;
         }
 
-        /// <summary>Live. Above 0. The higher, the more evenly QB_SOFTMAX spreads its
+        /// <summary>Live. Above 0. The higher, the more evenly Exploration.Softmax spreads its
         /// choices.</summary>
         public Schedule Temperature
         {
@@ -312,9 +314,9 @@ namespace QBrain
             set => Raw.@initial_value = value;
         }
 
-        /// <summary>Lambda, from 0 to 1. Above 0, QB_TD, QB_SARSA and QB_Q_LEARNING (as
-        /// Watkins's Q) keep eligibility traces, which pass each error back along the
-        /// episode.</summary>
+        /// <summary>Lambda, from 0 to 1. Above 0, Algorithm.Td, Algorithm.Sarsa and
+        /// Algorithm.QLearning (as Watkins's Q) keep eligibility traces, which pass each error
+        /// back along the episode.</summary>
         public double TraceDecay
         {
             get => Raw.@trace_decay;
@@ -328,31 +330,31 @@ namespace QBrain
             set => Raw.@accumulating_traces = value ? 1 : 0;
         }
 
-        /// <summary>Flag, QB_MONTE_CARLO: learn from every visit in an episode, not just the
-        /// first.</summary>
+        /// <summary>Flag, Algorithm.MonteCarlo: learn from every visit in an episode, not just
+        /// the first.</summary>
         public bool EveryVisit
         {
             get => Raw.@every_visit != 0;
             set => Raw.@every_visit = value ? 1 : 0;
         }
 
-        /// <summary>Flag, QB_MONTE_CARLO: learn one value a state, as QB_TD always does. Such a
-        /// brain picks at random unless the host imposes actions.</summary>
+        /// <summary>Flag, Algorithm.MonteCarlo: learn one value a state, as Algorithm.Td always
+        /// does. Such a brain picks at random unless the host imposes actions.</summary>
         public bool StateValues
         {
             get => Raw.@state_values != 0;
             set => Raw.@state_values = value ? 1 : 0;
         }
 
-        /// <summary>Flag: keep visit counts. Always on for QB_MONTE_CARLO and for an alpha by
-        /// visit.</summary>
+        /// <summary>Flag: keep visit counts. Always on for Algorithm.MonteCarlo and for an
+        /// alpha by visit.</summary>
         public bool CountVisits
         {
             get => Raw.@count_visits != 0;
             set => Raw.@count_visits = value ? 1 : 0;
         }
 
-        /// <summary>Live, QB_DYNA_Q: updates drawn from the learnt model after each real
+        /// <summary>Live, Algorithm.DynaQ: updates drawn from the learnt model after each real
         /// one.</summary>
         public int PlanningSteps
         {
@@ -360,8 +362,8 @@ namespace QBrain
             set => Raw.@planning_steps = Guard.Unsigned(value, nameof(PlanningSteps));
         }
 
-        /// <summary>QB_Q_LEARNING, QB_EXPECTED_SARSA, QB_DOUBLE_Q: how many recent transitions
-        /// to remember.</summary>
+        /// <summary>Algorithm.QLearning, Algorithm.ExpectedSarsa, Algorithm.DoubleQ: how many
+        /// recent transitions to remember.</summary>
         public int ReplayCapacity
         {
             get => (int)Raw.@replay_capacity;
@@ -393,41 +395,41 @@ namespace QBrain
         }
     }
 
-    /// <summary>A number that may change as learning goes on. {QB_HARMONIC, QB_BY_VISIT, 1,
-    /// 0, 1} as alpha is the running mean.</summary>
+    /// <summary>A number that may change as learning goes on. {Shape.Harmonic, Clock.Visit,
+    /// 1, 0, 1} as alpha is the running mean.</summary>
     public partial struct Schedule
     {
         internal qb_schedule Raw;
 
-        /// <summary>Shape in qbrain.h.</summary>
+        /// <summary>See shape in qbrain.h.</summary>
         public Shape Shape
         {
             get => Raw.@shape;
             set => Raw.@shape = value;
         }
 
-        /// <summary>Clock in qbrain.h.</summary>
+        /// <summary>See clock in qbrain.h.</summary>
         public Clock Clock
         {
             get => Raw.@clock;
             set => Raw.@clock = value;
         }
 
-        /// <summary>Start in qbrain.h.</summary>
+        /// <summary>See start in qbrain.h.</summary>
         public double Start
         {
             get => Raw.@start;
             set => Raw.@start = value;
         }
 
-        /// <summary>End in qbrain.h.</summary>
+        /// <summary>See end in qbrain.h.</summary>
         public double End
         {
             get => Raw.@end;
             set => Raw.@end = value;
         }
 
-        /// <summary>Duration in qbrain.h.</summary>
+        /// <summary>See duration in qbrain.h.</summary>
         public long Duration
         {
             get => (long)Raw.@duration;
@@ -435,26 +437,27 @@ namespace QBrain
         }
     }
 
-    /// <summary>One thing that can happen when `action` is taken in `state`.</summary>
+    /// <summary>One thing that can happen when <c>action</c> is taken in
+    /// <c>state</c>.</summary>
     public partial struct Transition
     {
         internal qb_transition Raw;
 
-        /// <summary>State in qbrain.h.</summary>
+        /// <summary>See state in qbrain.h.</summary>
         public int State
         {
             get => (int)Raw.@state;
             set => Raw.@state = Guard.Unsigned(value, nameof(State));
         }
 
-        /// <summary>Action in qbrain.h.</summary>
+        /// <summary>See action in qbrain.h.</summary>
         public int Action
         {
             get => (int)Raw.@action;
             set => Raw.@action = Guard.Unsigned(value, nameof(Action));
         }
 
-        /// <summary>Next_state in qbrain.h.</summary>
+        /// <summary>See next_state in qbrain.h.</summary>
         public int NextState
         {
             get => (int)Raw.@next_state;
@@ -468,14 +471,14 @@ namespace QBrain
             set => Raw.@terminated = value ? 1 : 0;
         }
 
-        /// <summary>Probability in qbrain.h.</summary>
+        /// <summary>See probability in qbrain.h.</summary>
         public double Probability
         {
             get => Raw.@probability;
             set => Raw.@probability = value;
         }
 
-        /// <summary>Reward in qbrain.h.</summary>
+        /// <summary>See reward in qbrain.h.</summary>
         public double Reward
         {
             get => Raw.@reward;
@@ -597,13 +600,13 @@ namespace QBrain
     {
         internal qb_model_info Raw;
 
-        /// <summary>States in qbrain.h.</summary>
+        /// <summary>See states in qbrain.h.</summary>
         public int States
         {
             get => (int)Raw.@states;
         }
 
-        /// <summary>Actions in qbrain.h.</summary>
+        /// <summary>See actions in qbrain.h.</summary>
         public int Actions
         {
             get => (int)Raw.@actions;
@@ -621,7 +624,7 @@ namespace QBrain
             get => (int)Raw.@height;
         }
 
-        /// <summary>Transitions in qbrain.h.</summary>
+        /// <summary>See transitions in qbrain.h.</summary>
         public long Transitions
         {
             get => (long)Raw.@transitions;
