@@ -17,17 +17,26 @@ SHORTCUTS = {
         "qb_agent_step_vector(agent, vector, reward, mask, actions)"
     ),
 }
+# Filling a struct field by field from Python costs as much as stepping a thousand agents.
+STEP_CROWD = """qb_status step_crowd(qb_brain brain, uint32_t count, const qb_agent* agents,
+    const uint64_t* states, const float* rewards, int32_t* actions)"""
+STEP_CROWD_BODY = """{
+    const qb_batch batch = {.size = sizeof batch, .count = count, .agents = agents,
+                            .states = states, .rewards = rewards, .actions = actions};
+    return qb_crowd_step(brain, &batch);
+}"""
 
 
 def main(target: str) -> None:
     builder = FFI()
     builder.cdef(Path(__file__).with_name("qbrain_cdef.h").read_text(encoding="utf-8"))
-    builder.cdef("".join(f"{signature};" for signature in SHORTCUTS))
+    builder.cdef("".join(f"{signature};" for signature in (*SHORTCUTS, STEP_CROWD)))
     functions = (
         f"static {signature} {{ int32_t actions[QB_MAX_BRANCHES]; return {call} ? -1 : *actions; }}"
         for signature, call in SHORTCUTS.items()
     )
-    builder.set_source("qbrain._native", "\n".join(['#include "qbrain.h"', *functions]))
+    source = ['#include "qbrain.h"', *functions, f"static {STEP_CROWD} {STEP_CROWD_BODY}"]
+    builder.set_source("qbrain._native", "\n".join(source))
     builder.emit_c_code(target)
 
 

@@ -16,8 +16,8 @@ Action = Any
 
 _BATCH = ffi.typeof("qb_batch*")
 _BATCH_SIZE = ffi.sizeof("qb_batch")
-_INTEGERS = np.dtype(np.int64), np.dtype(np.uint64)
-_FLOAT32 = np.dtype(np.float32)
+INTEGERS = np.dtype(np.int64), np.dtype(np.uint64)
+FLOATS = (np.dtype(np.float32),)
 
 
 class Layout:
@@ -31,6 +31,26 @@ class Layout:
         self.action: Shape = (layout.branches,) if layout.branches > 1 else ()
         self.values: Shape = (layout.value_count,)
         self.controls = any(isinstance(branch, Bins) for branch in branches)
+        self.plain = not (self.action or self.controls)  # an action is one int
+
+
+def is_ready(value: Any, dtypes: tuple[np.dtype[Any], ...], shape: Shape) -> bool:
+    """Whether the library can read the value where it lies."""
+    return (
+        type(value) is np.ndarray
+        and value.dtype in dtypes
+        and value.shape == shape
+        and value.flags.c_contiguous
+    )
+
+
+def for_each(value: ArrayLike, entries: Shape) -> ArrayLike:
+    """One number stands for all entries."""
+    return (
+        np.full(entries, value)
+        if entries and isinstance(value, int | float | np.generic)
+        else value
+    )
 
 
 def _as_array(name: str, value: ArrayLike, kinds: str, wanted: str) -> NDArray[Any]:
@@ -52,10 +72,10 @@ def _with_shape(name: str, array: NDArray[Any], shape: Shape) -> NDArray[Any]:
 
 def floats(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.float32]:
     array = _with_shape(name, _as_array(name, value, "fiub", "numbers"), shape)
-    if array.dtype == _FLOAT32:
+    if array.dtype in FLOATS:
         return np.ascontiguousarray(array)
     with np.errstate(over="ignore"):  # the library names the infinity
-        return np.ascontiguousarray(array, _FLOAT32)
+        return np.ascontiguousarray(array, np.float32)
 
 
 def flags(name: str, value: ArrayLike, shape: Shape) -> NDArray[Any]:
@@ -68,7 +88,7 @@ def keys(name: str, value: ArrayLike) -> NDArray[Any]:
     """64-bit integers, where a negative one stands for its two's complement."""
     if isinstance(value, np.ndarray | np.generic):
         array = _as_array(name, value, "iub", "whole numbers")
-        return array if array.dtype in _INTEGERS else array.astype(np.int64)
+        return array if array.dtype in INTEGERS else array.astype(np.int64)
     # NumPy would round a list of large and small integers to floats.
     with blaming(name, value):
         items = np.array(value, dtype=object)
@@ -116,12 +136,9 @@ class Batch:
         self._buffers.append(buffer)
         return buffer
 
-    def _for_each(self, value: ArrayLike) -> ArrayLike:
-        return np.full(self.entries, value) if self.entries and np.isscalar(value) else value
-
     def set_rewards(self, rewards: ArrayLike) -> None:
         self.struct.rewards = self._keep(
-            floats("the reward", self._for_each(rewards), self.entries)
+            floats("the reward", for_each(rewards, self.entries), self.entries)
         )
 
     def set_masks(self, masks: ArrayLike | None) -> None:
@@ -140,7 +157,7 @@ class Batch:
         ):
             if given is not None:
                 endings |= (
-                    flags(name, self._for_each(given), self.entries).ravel() != 0
+                    flags(name, for_each(given, self.entries), self.entries).ravel() != 0
                 ) * np.uint8(ending)
         self.struct.endings = self._keep(endings)
 

@@ -7,14 +7,27 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from qbrain._batch import Action, Batch, flags, floats, keys, unwrap
+from qbrain._batch import (
+    FLOATS,
+    INTEGERS,
+    Action,
+    Batch,
+    flags,
+    floats,
+    for_each,
+    is_ready,
+    keys,
+    unwrap,
+)
 from qbrain._library import Resource, blaming, check, ffi, lib, pointer, whole
 from qbrain.errors import ArgumentError
 
 if TYPE_CHECKING:
     from qbrain.brain import Brain
 
-_step_state = lib.step_state
+# Looked up once, for the calls that are made at every step.
+_step_state, _from_buffer, _INT32 = lib.step_state, ffi.from_buffer, np.dtype(np.int32)
+_STATES, _REWARDS, _ACTIONS = map(ffi.typeof, ("uint64_t[]", "float[]", "int32_t[]"))
 
 
 class _Members(Resource):
@@ -74,13 +87,14 @@ class _Members(Resource):
 class Agent(_Members):
     """One character. Made by `Brain.agent`."""
 
-    __slots__ = ("_handle", "_plain", "_plain_handle")
+    __slots__ = ("_handle", "_plain_handle")
 
     def __init__(self, brain: "Brain", id: int | None, resume: bool) -> None:
         super().__init__(brain, 1, id, resume)
         self._handle: int = self._handles[0]
-        self._plain = not (self._layout.action or self._layout.controls)
-        self._plain_handle = self._handle if self._plain and not self._layout.observation else 0
+        self._plain_handle = (
+            self._handle if self._layout.plain and not self._layout.observation else 0
+        )
 
     @property
     def id(self) -> int:
@@ -112,7 +126,7 @@ class Agent(_Members):
         return unwrap(self._step(Batch(self._layout, observation, ()), reward, mask, action))
 
     def _shortcut(self, observation: Any, reward: float, mask: ArrayLike | None) -> Any:
-        if not self._plain:
+        if not self._layout.plain:
             return -1
         layout = self._layout
         allowed = ffi.NULL if mask is None else flags("the mask", mask, layout.mask).tobytes()
@@ -171,7 +185,32 @@ class Crowd(_Members):
 
         In `actions`, -1 (NaN for `Bins`) leaves the choice to the brain.
         """
-        batch = Batch(self._layout, observations, (self._count,))
+        entries = (self._count,)
+        only_rewards = masks is terminated is truncated is actions is None
+        if (
+            only_rewards
+            and self._layout.plain
+            and not self._layout.observation
+            and is_ready(observations, INTEGERS, entries)
+        ):
+            earned = (
+                rewards
+                if is_ready(rewards, FLOATS, entries)
+                else floats("the reward", for_each(rewards, entries), entries)
+            )
+            chosen = np.empty(entries, _INT32)
+            check(
+                lib.step_crowd(
+                    self.brain._handle,
+                    self._count,
+                    self._handles,
+                    _from_buffer(_STATES, observations),
+                    _from_buffer(_REWARDS, earned),
+                    _from_buffer(_ACTIONS, chosen),
+                )
+            )
+            return chosen
+        batch = Batch(self._layout, observations, entries)
         batch.set_endings(terminated, truncated)
         return self._step(batch, rewards, masks, actions)
 

@@ -14,8 +14,10 @@ namespace {
 struct Changes {
     double least = std::numeric_limits<double>::infinity();
     double most = -std::numeric_limits<double>::infinity();
+    double sum = 0;
 
     void include(double change) {
+        sum += change;
         least = std::min(least, change);
         most = std::max(most, change);
     }
@@ -32,9 +34,15 @@ public:
         QB_TRY(next_values_.assign(run_.values.size(), 0));
         while (true) {
             QB_TRY(run_.count_sweep());
-            const Changes changes = improve();
+            Changes changes;
+            QB_TRY(improve(changes));
             // Rounding puts a floor under the spread that can be reached.
             const double noise = kRoundingShare * largest_value_;
+            // Should the quick way ever stop paying, the one that always converges takes over.
+            if (changes.spread() > 0.9 * best_spread_ && ++setbacks_ > kMostSetbacks) {
+                slow_sweeps_ = kSlowSweeps;
+            }
+            best_spread_ = std::min(best_spread_, changes.spread());
             goal_ = std::max(2 * run_.solver.tolerance / std::max(horizon_, 1e-300) - 2 * noise,
                              2 * noise);
             if (changes.spread() <= goal_) {
@@ -48,9 +56,10 @@ public:
 
 private:
     // Exact values of a policy that is about to change would be wasted.
-    static constexpr double kEvaluationShare = 0.02;
+    static constexpr double kEvaluationShare = 0.1;
     static constexpr uint32_t kMostEvaluations = 50;
     static constexpr uint32_t kSlowSweeps = 4;
+    static constexpr uint32_t kMostSetbacks = 8;
 
     [[nodiscard]] bool mixes_slowly() const { return slow_sweeps_ >= kSlowSweeps; }
 
@@ -61,16 +70,14 @@ private:
     qb_status advance(const Changes& changes) {
         const qb_method method = run_.solver.method;
         if (!mixes_slowly()) {
-            Changes latest = changes;
-            if (method == QB_VALUE_ITERATION || model_.actions == 1) {
-                note_pace(changes.spread());
-            } else {
-                QB_TRY(evaluate_at_once(latest));
+            if (method != QB_VALUE_ITERATION) {
+                return evaluate_policy(changes);
             }
-            if (!mixes_slowly()) {
-                return QB_OK;
-            }
-            shift(horizon_ * latest.least);  // in place, values settle fastest from below
+            note_pace(changes.spread());
+            return QB_OK;
+        }
+        if (!std::exchange(settling_, true)) {
+            shift(horizon_ * changes.least);  // in place, values settle fastest from below
         }
         const bool follows_policy = method == QB_POLICY_ITERATION;
         const double wanted =
@@ -96,23 +103,60 @@ private:
         }
     }
 
-    // Backs up all states at once, and makes the policy greedy.
-    Changes improve() {
-        Changes changes = no_changes();
-        double largest = 0;
+    // Calls visit(state, worth) for each live state, where worth(pair) looks one step ahead. A
+    // block of states has its next values fetched in one bare loop, which keeps three times as many
+    // trips to memory under way as fetching them pair by pair.
+    template <class Visit>
+    QB_INLINE qb_status sweep_in_blocks(const Model& model, Visit visit) {
+        constexpr uint32_t kBlockStates = 256;
         const double* const values = run_.values.data();
-        for (uint32_t state = 0; state < model_.states; ++state) {
-            if (model_.is_live(state)) {
-                const Choice best = best_choice(model_, state, gamma_, values);
-                next_values_[state] = best.value;
-                run_.policy[state] = best.action;
-                changes.include(best.value - values[state]);
-                largest = std::max(largest, std::fabs(best.value));
+        const double* const rewards = model.expected_reward.data();
+        const uint32_t* const first = model.first.data();
+        const double gamma = gamma_;
+        for (uint32_t begin = 0; begin < model.states; begin += kBlockStates) {
+            const uint32_t end = std::min(begin + kBlockStates, model.states);
+            const size_t base = first[model.pair(begin)];
+            QB_TRY(terms_.resize(first[model.pair(end)] - base));
+            double* const terms = terms_.data();
+            for (size_t i = 0; i < terms_.size(); ++i) {
+                terms[i] = model.probability[base + i] * values[model.next[base + i]];
+            }
+            const auto worth = [=](size_t pair) QB_INLINE_LAMBDA {
+                double sum = 0;
+                for (size_t i = first[pair]; i < first[pair + 1]; ++i) {
+                    sum += terms[i - base];
+                }
+                return rewards[pair] + gamma * sum;
+            };
+            for (uint32_t state = begin; state < end; ++state) {
+                if (model.is_live(state)) {
+                    visit(state, worth);
+                }
             }
         }
+        return QB_OK;
+    }
+
+    // Backs up all states at once, and makes the policy greedy.
+    QB_NOINLINE qb_status improve(Changes& made) {
+        Changes changes = no_changes();
+        double largest = 0;
+        const auto back_up = [&](uint32_t state, auto worth) QB_INLINE_LAMBDA {
+            const Choice best = best_choice(model_, state, worth);
+            next_values_[state] = best.value;
+            run_.policy[state] = best.action;
+            changes.include(best.value - run_.values[state]);
+            largest = std::max(largest, std::fabs(best.value));
+        };
+        QB_TRY(sweep_in_blocks(model_, back_up));
+        made = changes;
         largest_value_ = largest;
         run_.values.swap(next_values_);
-        return changes;
+        return QB_OK;
+    }
+
+    [[nodiscard]] size_t chosen_pair(uint32_t state) const {
+        return model_.pair(state, static_cast<uint32_t>(std::max(run_.policy[state], 0)));
     }
 
     // Copies the policy's transitions together, so that its sweeps read no others.
@@ -121,22 +165,20 @@ private:
         chain_.actions = 1;
         QB_TRY(chain_.first.resize(uint64_t{model_.states} + 1));
         QB_TRY(chain_.expected_reward.resize(model_.states));
-        const auto pair_of = [this](uint32_t state) {
-            return model_.pair(state, static_cast<uint32_t>(std::max(run_.policy[state], 0)));
-        };
         chain_.first[0] = 0;
         for (uint32_t state = 0; state < model_.states; ++state) {
-            const size_t pair = pair_of(state);
+            const size_t pair = chosen_pair(state);
             chain_.first[state + 1] =
                 chain_.first[state] + model_.first[pair + 1] - model_.first[pair];
-            chain_.expected_reward[state] = model_.expected_reward[pair];
         }
         QB_TRY(chain_.next.resize(chain_.first[model_.states]));
         QB_TRY(chain_.probability.resize(chain_.first[model_.states]));
         for (uint32_t state = 0; state < model_.states; ++state) {
-            uint32_t from = model_.first[pair_of(state)];
-            for (uint32_t to = chain_.first[state], end = chain_.first[state + 1]; to < end;
-                 ++to, ++from) {
+            const size_t pair = chosen_pair(state);
+            chain_.expected_reward[state] = model_.expected_reward[pair];
+            for (uint32_t from = model_.first[pair], to = chain_.first[state],
+                          end = chain_.first[state + 1];
+                 to < end; ++from, ++to) {
                 chain_.next[to] = model_.next[from];
                 chain_.probability[to] = model_.probability[from];
             }
@@ -144,23 +186,28 @@ private:
         return QB_OK;
     }
 
-    qb_status evaluate_at_once(Changes& changes) {
+    // In place, which takes half the sweeps. Without an end, adding a constant to all values
+    // changes no choice, and the bounds restore it. So the common drift is taken out instead of
+    // waited for.
+    QB_NOINLINE qb_status evaluate_policy(const Changes& improvement) {
         QB_TRY(gather_policy());
-        last_spread_ = changes.spread();
-        const double wanted = std::max(goal_ / 2, changes.spread() * kEvaluationShare);
+        last_spread_ = improvement.spread();
+        const double wanted = std::max(goal_ / 2, improvement.spread() * kEvaluationShare);
+        const double removed_share = model_.ends ? 0 : 1.0 / model_.states;
+        double drift = gamma_ * improvement.sum * removed_share;
+        double* const values = run_.values.data();
         for (uint32_t sweep = 0;
-             sweep < kMostEvaluations && changes.spread() > wanted && !mixes_slowly(); ++sweep) {
+             sweep < kMostEvaluations && last_spread_ > wanted && !mixes_slowly(); ++sweep) {
             QB_TRY(run_.count_sweep());
-            Changes made = no_changes();
-            const double* const values = run_.values.data();
-            for (uint32_t state = 0; state < model_.states; ++state) {
-                next_values_[state] = look_ahead(chain_, state, gamma_, values);
-                if (chain_.allows(state)) {
-                    made.include(next_values_[state] - values[state]);
-                }
-            }
-            run_.values.swap(next_values_);
-            changes = made;
+            Changes changes = no_changes();
+            const auto back_up = [&](uint32_t state, auto worth) QB_INLINE_LAMBDA {
+                const double value = worth(state) - drift;
+                changes.include(value - values[state]);
+                values[state] = value;
+            };
+            QB_TRY(sweep_in_blocks(chain_, back_up));
+            // A half, since a sweep in place passes on about half of each change within itself.
+            drift += changes.sum * removed_share / 2;
             note_pace(changes.spread());
         }
         return QB_OK;
@@ -171,12 +218,9 @@ private:
         double* const values = run_.values.data();
         double largest = 0;
         sweep_in_place(run_, [&](uint32_t state) QB_INLINE_LAMBDA {
-            const double value =
-                follows_policy
-                    ? look_ahead(model_,
-                                 model_.pair(state, static_cast<uint32_t>(run_.policy[state])),
-                                 gamma_, values)
-                    : best_choice(model_, state, gamma_, values).value;
+            const double value = follows_policy
+                                     ? look_ahead(model_, chosen_pair(state), gamma_, values)
+                                     : best_choice(model_, state, gamma_, values).value;
             largest = std::max(largest, std::fabs(value - values[state]));
             values[state] = value;
         });
@@ -191,7 +235,11 @@ private:
     double largest_value_ = 0;
     double last_spread_ = std::numeric_limits<double>::infinity();
     uint32_t slow_sweeps_ = 0;
+    uint32_t setbacks_ = 0;
+    double best_spread_ = std::numeric_limits<double>::infinity();
+    bool settling_ = false;
     Array<double> next_values_;
+    Array<double> terms_;
     Model chain_;
 };
 

@@ -91,13 +91,14 @@ uint32_t Model::draw_start(Random& random) const {
     if (start_states.size() == 1) {
         return start_states[0];
     }
-    // A search without branches, since every comparison is a coin toss.
     const double mark = random.draw().fraction();
-    size_t found = 0;
-    for (size_t left = start_chances.size(); left > 1; left -= left / 2) {
-        found += (left / 2) * static_cast<size_t>(start_chances[found + left / 2 - 1] <= mark);
+    // Starts are mostly equally likely, and then the first guess is right.
+    const auto found = static_cast<size_t>(mark * static_cast<double>(start_chances.size()));
+    if (mark < start_chances[found] && (found == 0 || mark >= start_chances[found - 1])) {
+        return start_states[found];
     }
-    return start_states[found];
+    return start_states[std::upper_bound(start_chances.begin(), start_chances.end(), mark) -
+                        start_chances.begin()];
 }
 
 qb_status build_model(uint32_t states, uint32_t actions, const qb_transition* transitions,

@@ -29,13 +29,13 @@ QB_INLINE double look_ahead(const Model& model, size_t pair, double gamma, const
 }
 
 // The first of a live state's best actions.
-QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma,
-                             const double* values) {
+template <class Worth>
+QB_INLINE Choice best_choice(const Model& model, uint32_t state, Worth worth) {
     Choice best;
     for (uint32_t action = 0; action < model.actions; ++action) {
         const size_t pair = model.pair(state, action);
         if (model.allows(pair)) {
-            const double value = look_ahead(model, pair, gamma, values);
+            const double value = worth(pair);
             // Without a branch, which would be guessed wrongly in most states.
             best.action ^= (best.action ^ static_cast<int32_t>(action)) &
                            -static_cast<int32_t>(value > best.value);
@@ -43,6 +43,13 @@ QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma,
         }
     }
     return best;
+}
+
+QB_INLINE Choice best_choice(const Model& model, uint32_t state, double gamma,
+                             const double* values) {
+    return best_choice(model, state, [&](size_t pair) QB_INLINE_LAMBDA {
+        return look_ahead(model, pair, gamma, values);
+    });
 }
 
 // Visits the live states, each time in the other direction, so that news travels far both ways.

@@ -20,6 +20,7 @@ qb_status Brain::shape(const qb_config& settled) {
 
     QB_TRY(parts_.all_allowed.resize(words));
     parts_.actions.pack_mask(nullptr, parts_.all_allowed.data());
+    parts_.all_of_few = NarrowMask(parts_.all_allowed.data());
     QB_TRY(parts_.mask_scratch.resize(words));
     QB_TRY(parts_.tie_scratch.resize(words));
     QB_TRY(parts_.value_scratch.resize(parts_.choice_width));

@@ -64,7 +64,11 @@ public:
     // Valid until the next call. Null allows all.
     [[nodiscard]] QB_INLINE Mask mask(const uint8_t* bytes) const {
         if (bytes == nullptr) {
-            return Mask{parts_.all_allowed.data()};
+            if constexpr (kPath.narrow) {
+                return parts_.all_of_few;
+            } else {
+                return Mask{parts_.all_allowed.data()};
+            }
         }
         if constexpr (kPath.plain && kPath.narrow) {
             return Mask{ActionSpace::pack_word(bytes, shape_.values)};

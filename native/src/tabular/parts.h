@@ -4,6 +4,7 @@
 #include "brain/action_space.h"
 #include "brain/progress.h"
 #include "brain/rates.h"
+#include "tabular/action_values.h"
 #include "tabular/agents.h"
 #include "tabular/experience.h"
 #include "tabular/table.h"
@@ -17,6 +18,7 @@ struct Parts {
     float trace_fade = 0;       // gamma times lambda
     uint32_t tilings = 1;       // rows for each observation
     uint32_t choice_width = 0;  // the number of actions, rounded up to a multiple of 4
+    NarrowMask all_of_few{0U};  // all_allowed, ready for use
     Table table;
     Agents agents;
     Schedules schedules;
