@@ -69,8 +69,8 @@ def build(runtime: str) -> Path:
     work = ROOT / "build/release-objects" / runtime
     objects = compile_all(target.triple, work)
     # Linking as C leaves the C++ runtime out, so a use of it fails here.
-    link = "-shared", "-O3", "-s", *target.link, *objects, "-o", target.library
-    zig("cc", target.triple, *link, folder=work)
+    link = "-shared", "-O3", "-s", *target.link, "-o", target.library
+    zig("cc", target.triple, *objects, *link, folder=work)
     # Each file is replaced in one move, since a test or a game may have the old one open.
     folder.mkdir(parents=True, exist_ok=True)
     for file in work / target.library, *work.glob("qbrain.lib"):
