@@ -69,14 +69,15 @@ internal static class Tables
         run();
         var watch = Stopwatch.StartNew();
         double best = double.MaxValue;
-        long before = GC.GetAllocatedBytesForCurrentThread();
+        double bytes = 0;
         for (int repeat = 0; repeat < Repeats; repeat++)
         {
             watch.Restart();
+            long before = GC.GetAllocatedBytesForCurrentThread();
             run();
+            bytes += GC.GetAllocatedBytesForCurrentThread() - before;
             best = Math.Min(best, watch.Elapsed.TotalSeconds);
         }
-        double bytes = GC.GetAllocatedBytesForCurrentThread() - before;
         Console.WriteLine(FormattableString.Invariant($"{best * 1e9 / Steps} {bytes / Repeats / Steps}"));
     }
 }

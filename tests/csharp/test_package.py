@@ -39,7 +39,7 @@ def test_a_fresh_project_runs_the_guide_from_a_local_feed(tmp_path):
     assert dotnet("run", "--project", game, "--no-restore", **cache).strip() == "Best door: 2"
 
 
-def test_the_example_finds_the_shortest_way(tmp_path):
-    build = {"ArtifactsPath": tmp_path, "QBrainLibrary": toolchains.library()}
-    output = dotnet("run", "--project", toolchains.ROOT / "examples/csharp", **build)
+def test_the_example_finds_the_shortest_way():
+    """The command in the guide, which also builds the native library."""
+    output = dotnet("run", "--project", toolchains.ROOT / "examples/csharp")
     assert output.splitlines()[-1] == "Found the gold in 10 moves."
