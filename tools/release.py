@@ -53,6 +53,8 @@ def compile_all(triple: str, folder: Path) -> list[Path]:
     flags = [flag for line in lines if line.startswith("-") for flag in line.split()]
     flags += ["-std=c++20", "-O3", "-g0", "-Werror", "-DNDEBUG", "-DQB_BUILDING", "-fPIC"]
     flags += ["-fvisibility=hidden", f"-I{NATIVE / 'src'}", f"-I{NATIVE / 'include'}"]
+    # zig keeps a frame pointer unless told, and only Apple's ABI asks for one.
+    flags += [] if "macos" in triple else ["-fomit-frame-pointer"]
     folder.mkdir(parents=True, exist_ok=True)
 
     def compile_one(source: Path) -> Path:

@@ -29,7 +29,7 @@ public:
             const Bucket& bucket = buckets[(hash + probe) % kBuckets];
             uint32_t row = kAbsent;
             for (uint32_t i = 0; i < kSlots; ++i) {
-                row |= bucket.rows[i] & (0U - static_cast<uint32_t>(bucket.keys[i] == key));
+                row |= bucket.rows[i] & all_ones_if(bucket.keys[i] == key);
             }
             if (row != kAbsent || bucket.spilled == 0) [[likely]] {
                 return row;
@@ -80,6 +80,15 @@ private:
         Bucket* buckets;
         uint32_t segment;
     };
+
+    // Clang would see through the mask and make a branch, which mispredicts on most searches.
+    QB_INLINE static uint32_t all_ones_if(bool condition) {
+        uint32_t mask = 0U - static_cast<uint32_t>(condition);
+#if defined(__clang__) && defined(QB_X64)
+        __asm__("" : "+r"(mask));
+#endif
+        return mask;
+    }
 
     template <class Visit>
     static void for_each_in(const Bucket* buckets, Visit visit) {
