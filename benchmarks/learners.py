@@ -50,7 +50,8 @@ def time_growth_and_files() -> None:
         crowd.step(keys)
         frames.append(1e3 * (time.perf_counter() - start))
     print(
-        f"{CROWD} new keys a frame, up to {brain.stats.states:,}: median {np.median(frames):.2f} ms, worst {max(frames):.2f} ms"
+        f"{CROWD} new keys a frame, up to {brain.stats.states:,}: "
+        f"median {np.median(frames):.2f} ms, worst {max(frames):.2f} ms"
     )
     data = brain.to_bytes()
     saving, loading = (
@@ -58,7 +59,8 @@ def time_growth_and_files() -> None:
         best_seconds(partial(qbrain.Brain.from_bytes, data), 2),
     )
     print(
-        f"that brain, {len(data) / 1e6:.0f} MB: saved to memory in {saving:.2f} s, loaded in {loading:.2f} s"
+        f"that brain, {len(data) / 1e6:.0f} MB: "
+        f"saved to memory in {saving:.2f} s, loaded in {loading:.2f} s"
     )
 
 

@@ -44,7 +44,8 @@ void report_best_time(Run run) {
     for (int repeat = 0; repeat < kRepeats; ++repeat) {
         const auto start = std::chrono::steady_clock::now();
         run();
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+        best = std::min(
+            best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
     }
     std::printf("%.3f\n", best * 1e9 / kSteps);
 }
@@ -94,7 +95,8 @@ void time_one_agent(const Job& job) {
     int32_t action = 0;
     report_best_time([&] {
         for (size_t step = 0; step < kSteps; ++step) {
-            check(qb_agent_step(agent, next_state(job, step, static_cast<uint32_t>(action)), job.rewards[step], nullptr, &action));
+            check(qb_agent_step(agent, next_state(job, step, static_cast<uint32_t>(action)),
+                                job.rewards[step], nullptr, &action));
         }
     });
 }
@@ -145,7 +147,8 @@ void time_unordered_map(const Job& job) {
     BareLearner learner;
     report_best_time([&] {
         for (size_t step = 0; step < kSteps; ++step) {
-            sink = learner.step(last[step % kCrowd], table[job.observations[step]].data(), 8, job.rewards[step]);
+            sink = learner.step(last[step % kCrowd], table[job.observations[step]].data(), 8,
+                                job.rewards[step]);
         }
     });
 }
@@ -154,12 +157,19 @@ void time_unordered_map(const Job& job) {
 
 int main(int count, char** words) {
     if (count < 4) {
-        std::fputs("usage: native_tables crowd|one|bare|keys|map STATES ACTIONS [ALGORITHM]\n", stderr);
+        std::fputs("usage: native_tables crowd|one|bare|keys|map STATES ACTIONS [ALGORITHM]\n",
+                   stderr);
         return 2;
     }
     const std::string name = words[1];
-    const auto number = [words](int index) { return static_cast<uint32_t>(std::stoul(words[index])); };
-    Job job{number(2), number(3), count > 4 ? static_cast<qb_algorithm>(number(4)) : QB_Q_LEARNING, {}, {}};
+    const auto number = [words](int index) {
+        return static_cast<uint32_t>(std::stoul(words[index]));
+    };
+    Job job{number(2),
+            number(3),
+            count > 4 ? static_cast<qb_algorithm>(number(4)) : QB_Q_LEARNING,
+            {},
+            {}};
 
     std::mt19937_64 random(job.states);
     std::vector<uint64_t> keys(name == "keys" || name == "map" ? job.states : 0);

@@ -43,7 +43,7 @@ def slippery_grid(states: int) -> Rules:
         ],
         axis=1,
     )
-    following = landings[:, (np.arange(ACTIONS)[:, None] + [0, 1, 3]) % ACTIONS]
+    following = landings[:, np.add.outer(np.arange(ACTIONS), [0, 1, 3]) % ACTIONS]
     goals = np.flatnonzero(np.random.default_rng(0).random(states) < 0.001)
     following[goals] = goals[:, None, None]
     rewards = np.full((states, ACTIONS), -1.0)

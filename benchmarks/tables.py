@@ -1,6 +1,7 @@
 """One epsilon-greedy choice and one Q-learning update, with every check on."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from benchmarks.harness import best_seconds, compare, native_nanoseconds, verdic
 CROWD, FRAMES, SINGLE_STEPS = 4096, 1024, 300_000
 # Each table's targets against idiomatic and tuned Numba.
 TABLES = {(500, 6): (6, 1), (100_000, 8): (6, 1), (4_000_000, 8): (10, 3)}
-RATES: qbrain.settings.Settings = {
+RATES: dict[str, Any] = {
     "alpha": peers.ALPHA,
     "gamma": peers.GAMMA,
     "epsilon": peers.EPSILON,

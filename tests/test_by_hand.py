@@ -1,4 +1,4 @@
-"""Each rule against numbers worked on paper. Alpha is 0.5 and gamma 0.9 unless a test says otherwise."""
+"""Each rule against numbers worked on paper. Unless a test says, alpha is 0.5 and gamma 0.9."""
 
 import math
 

@@ -13,7 +13,7 @@ import tic_tac_toe as game
 
 
 def exact_return(env, brain):
-    """The greedy policy's expected return within the time limit, from the environment's own table."""
+    """The greedy policy's expected return within the time limit, from the environment's table."""
     rules = env.unwrapped
     actions = [
         brain.act(

@@ -121,10 +121,12 @@ static void set_fields(qb_config* config) {
 static qb_batch batch_of(const char* prefix) {
     qb_batch batch = {.size = sizeof batch, .actions = integers, .controls = floats};
     size_t size = 0;
-    if ((batch.states = find(prefix, "states", &size)) != NULL) {
+    batch.states = find(prefix, "states", &size);
+    if (batch.states) {
         batch.count = (uint32_t)(size / sizeof(uint64_t));
     }
-    if ((batch.vectors = find(prefix, "vectors", &size)) != NULL) {
+    batch.vectors = find(prefix, "vectors", &size);
+    if (batch.vectors) {
         batch.count = (uint32_t)(size / sizeof(float) / layout.vector_size);
     }
     batch.masks = find(prefix, "masks", &size);
@@ -137,7 +139,7 @@ static qb_batch batch_of(const char* prefix) {
 
 static void answer_actions(const qb_batch* batch) {
     answer(number("controls") ? (void*)floats : (void*)integers,
-           4 * batch->count * layout.branches);
+           sizeof(int32_t) * batch->count * layout.branches);
 }
 
 static void adopt(qb_brain next) {
@@ -217,10 +219,10 @@ static int run_on_batch(void) {
         check(qb_brain_update(brain, &batch, &after));
     } else if (is("values")) {
         check(qb_brain_values(brain, &batch, floats));
-        answer(floats, 4 * batch.count * layout.value_count);
+        answer(floats, sizeof *floats * batch.count * layout.value_count);
     } else if (is("visits")) {
         check(qb_brain_visits(brain, &batch, (uint32_t*)integers));
-        answer(integers, 4 * batch.count * layout.value_count);
+        answer(integers, sizeof *integers * batch.count * layout.value_count);
     } else {
         return 0;
     }
@@ -240,10 +242,11 @@ static int run_on_model(void) {
         check(qb_model_describe(model, &info));
     } else if (is("solve")) {
         check(qb_model_solve(model, &solver, solution, integers));
-        answer_two(solution, 8 * info.states, integers, 4 * info.states);
+        answer_two(solution, sizeof *solution * info.states, integers,
+                   sizeof *integers * info.states);
     } else if (is("evaluate")) {
         check(qb_model_evaluate(model, &solver, NULL, doubles));
-        answer(doubles, 8 * info.states);
+        answer(doubles, sizeof *doubles * info.states);
     } else if (is("seed")) {
         check(qb_brain_seed(brain, model, solution, solver.gamma));
     } else if (is("simulate")) {
@@ -252,7 +255,7 @@ static int run_on_model(void) {
                              .returns = doubles,
                              .lengths = (uint32_t*)integers};
         check(qb_brain_simulate(brain, model, &run));
-        answer_two(doubles, 8 * run.episodes_done, integers, 4 * run.episodes_done);
+        answer_two(doubles, 8 * run.episodes_done, integers, sizeof *integers * run.episodes_done);
     } else {
         return 0;
     }

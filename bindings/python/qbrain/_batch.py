@@ -1,4 +1,4 @@
-"""From Python values to a qb_batch. The library cannot see array lengths, so they are checked here."""
+"""From Python values to a qb_batch. Array lengths are checked here: the library cannot."""
 
 import operator
 from typing import Any

@@ -152,7 +152,7 @@ class Brain(Resource):
         check(lib.qb_brain_update(self._handle, before.struct, after.struct))
 
     def q_values(self, observation: Any) -> NDArray[np.float32]:
-        """The value of each action, or of each combination with the last branch changing fastest."""
+        """The value of each action, or of each combination, the last branch changing fastest."""
         return self._read(lib.qb_brain_values, observation, np.float32)
 
     def value(self, observation: Any) -> Any:

@@ -63,7 +63,8 @@ def _as_transitions(rows: Iterable[tuple[Any, ...]] | NDArray[Any]) -> NDArray[A
             and (wrong := np.flatnonzero(transitions[name] != column)).size
         ):
             raise ArgumentError(
-                f"transition {wrong[0]} has {name} {column[wrong[0]]:g}; it must be a whole number from 0 up"
+                f"transition {wrong[0]} has {name} {column[wrong[0]]:g}; "
+                "it must be a whole number from 0 up"
             )
     return transitions
 
@@ -105,7 +106,7 @@ class Model(Resource):
     ) -> Self:
         """From rows of (state, action, next_state, probability, reward[, terminated]).
 
-        An action without rows is not allowed in that state, and a state without rows ends the episode.
+        An action without rows is not allowed in that state; a state without any ends the episode.
         """
         rows = _as_transitions(transitions)
         if states is None:

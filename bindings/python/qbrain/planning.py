@@ -68,7 +68,7 @@ def _chances(model: Model, policy: ArrayLike | None) -> ArrayLike | None:
         raise ArgumentError(
             f"a policy's actions must be whole numbers from 0 to {model.actions - 1}"
         )
-    return actions[:, np.newaxis] == np.arange(model.actions)
+    return np.asarray(actions[:, np.newaxis] == np.arange(model.actions))
 
 
 def evaluate_policy(
@@ -79,7 +79,10 @@ def evaluate_policy(
     tolerance: float | None = None,
     max_sweeps: int | None = None,
 ) -> NDArray[np.float64]:
-    """Each state's value under `policy`: an action for each state, chances[state, action], or None for random play."""
+    """Each state's value under `policy`.
+
+    That is an action for each state, chances[state, action], or None for random play.
+    """
     solver = _solver(gamma=gamma, tolerance=tolerance, max_sweeps=max_sweeps)
     chances = doubles("policy", _chances(model, policy), (model.states, model.actions))
     values = np.empty(model.states)

@@ -62,7 +62,7 @@ def draw_grid(
     rows, columns = len(cells), len(cells[0])
     letters = np.array([list(row) for row in cells])
     live = np.isin(letters, list(".SF"))
-    grid = np.ma.masked_where(~live, values.reshape(rows, columns))  # type: ignore[no-untyped-call]
+    grid = np.ma.masked_where(~live, values.reshape(rows, columns))
     axes.imshow(np.where(letters == "#", 0.25, 0.92), cmap="gray", vmin=0, vmax=1)
     image = axes.imshow(grid, cmap="cividis")
     axes.figure.colorbar(image, ax=axes, label="value", shrink=0.8)

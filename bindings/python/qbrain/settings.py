@@ -170,7 +170,7 @@ def branches_of(config: Any) -> tuple[int | Bins, ...]:
 
 
 def settings_of(config: Any) -> dict[str, Any]:
-    """The keyword arguments that would create a brain like this one. Those that are off are left out."""
+    """The keyword arguments that would create a brain like this one, less those that are off."""
     settings: dict[str, Any] = {}
     if config.observation == lib.QB_OBSERVE_INDEX:
         settings["states"] = config.states

@@ -162,7 +162,7 @@ def evaluate(
 def policy_for(
     brain: Brain, env: Any, player: str | None = None, *, shared: bool = True
 ) -> Callable[..., Any]:
-    """A function from `env`'s own (observation, info) to the brain's best action, as `env` takes it.
+    """A function from `env`'s (observation, info) to the brain's best action, as `env` takes it.
 
     For a turn-based game, name the `player`; a brain from `train_players` is not `shared`.
     """

@@ -40,7 +40,7 @@ void set_last_error(const Phrase* phrases, size_t count) {
     for (size_t i = 0; i < count; ++i) {
         const std::string_view text = phrases[i].text();
         const size_t taken = std::min(text.size(), kMessageSize - 1 - length);
-        std::copy_n(text.data(), taken, joined + length);
+        std::copy_n(text.begin(), taken, joined + length);
         length += taken;
     }
     joined[length] = '\0';

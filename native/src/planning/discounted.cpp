@@ -2,8 +2,10 @@
 //
 // After one backup of all states at once, the true values lie within gamma / (1 - gamma) times the
 // least and the greatest change (MacQueen's bounds). Where play mixes quickly, those two close in
-// long before the values stop moving, so such sweeps come first. Where they close no faster than
-// the discount, as on a grid, sweeps in place take over, which carry news across the map in one go.
+// long before the values stop moving, so such backups come first, with cheaper sweeps of the greedy
+// policy alone between them. Both go block by block, since they mostly wait for memory. Where the
+// bounds close no faster than the discount, as on a grid, sweeps state by state take over, which
+// carry news across the map in one go.
 #include <cmath>
 
 #include "planning/solver.h"

@@ -19,7 +19,10 @@ char upper(char letter) {
 }
 
 // Unlike substr, these cannot throw.
-Text head(Text text, size_t count) { return {text.data(), std::min(count, text.size())}; }
+Text head(Text text, size_t count) {
+    text.remove_suffix(text.size() - std::min(count, text.size()));
+    return text;
+}
 Text tail(Text text, size_t first) {
     text.remove_prefix(std::min(first, text.size()));
     return text;

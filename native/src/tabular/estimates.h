@@ -54,6 +54,7 @@ public:
     }
 
     [[nodiscard]] QB_INLINE Pair pair(const uint32_t* rows, uint32_t column) const {
+        // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a next situation's can be null
         return {rows, row(*rows) + column, column};
     }
 

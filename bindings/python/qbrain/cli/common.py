@@ -60,7 +60,8 @@ def add_environment(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "env",
         metavar="ENV",
-        help="a Gymnasium id (Taxi-v4), a map file, or a PettingZoo id (pettingzoo:classic/tictactoe-v3)",
+        help="a Gymnasium id (Taxi-v4), a map file, "
+        "or a PettingZoo id (pettingzoo:classic/tictactoe-v3)",
     )
     parser.add_argument(
         "--env-arg",
@@ -81,6 +82,7 @@ def environment(options: argparse.Namespace) -> Iterator[Any]:
     import gymnasium
 
     name, arguments = options.env, dict(options.env_arg)
+    env: Any
     try:
         if names_map(name):
             env = Model.from_map_file(name, **arguments)

@@ -112,7 +112,8 @@ def run(options: argparse.Namespace) -> int:
         )
         return 0
     print(
-        f"Solved {model.states:,} states in {solution.sweeps:,} sweeps, to within {solution.error_bound:.1g}. The start is worth {start_value:z.6g}."
+        f"Solved {model.states:,} states in {solution.sweeps:,} sweeps, "
+        f"to within {solution.error_bound:.1g}. The start is worth {start_value:z.6g}."
     )
     if grid and len(grid[0]) <= _MOST_PRINTED_ROWS and len(grid[0][0]) <= _MOST_PRINTED_COLUMNS:
         _print_grid(solution, *grid)

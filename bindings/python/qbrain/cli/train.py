@@ -74,9 +74,11 @@ class Destination:
         stem = self.path.stem
         for number in itertools.count(2):
             try:
-                return self.path.touch(exist_ok=False)
+                self.path.touch(exist_ok=False)
             except FileExistsError:
                 self.path = self.path.with_stem(f"{stem}-{number}")
+            else:
+                return
 
 
 def run(options: argparse.Namespace) -> int:
@@ -132,7 +134,8 @@ def run(options: argparse.Namespace) -> int:
             if brain.steps > first_step:
                 destination.save(brain)
                 print(
-                    f"Saved {destination.path} after {brain.steps:,} steps and {brain.episodes:,} episodes",
+                    f"Saved {destination.path} after {brain.steps:,} steps "
+                    f"and {brain.episodes:,} episodes",
                     flush=True,
                 )
 
@@ -148,6 +151,7 @@ def run(options: argparse.Namespace) -> int:
         played = qbrain.evaluate(brain, env, watcher=lambda _: stop.is_set())
     if len(played.returns):
         print(
-            f"Playing its best, it averages {played.returns.mean():.4g} over {len(played.returns)} episodes"
+            f"Playing its best, it averages {played.returns.mean():.4g} "
+            f"over {len(played.returns)} episodes"
         )
     return 0

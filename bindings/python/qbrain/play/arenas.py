@@ -22,7 +22,7 @@ _STEPS_PER_REPORT = 1000
 
 @dataclass
 class Report:
-    """What has happened since the last report. In a turn-based game, returns are the first player's."""
+    """What has happened since the last report. With turns, returns are the first player's."""
 
     steps: int = 0
     returns: list[float] = field(default_factory=list)
@@ -63,7 +63,8 @@ class Arena(ABC):
         any_keys = actual[0] == "keys" and wanted[0].endswith("states")
         if wanted[1] != actual[1] or (wanted[0] != actual[0] and not any_keys):
             raise ArgumentError(
-                f"the brain is for {actual[0]} and actions {actual[1]}, but the environment has {wanted[0]} and actions {wanted[1]}"
+                f"the brain is for {actual[0]} and actions {actual[1]}, "
+                f"but the environment has {wanted[0]} and actions {wanted[1]}"
             )
 
 
@@ -193,7 +194,8 @@ class TurnArena(Arena):
         }
         if shared and len({_outline(seat.settings) for seat in self.seats.values()}) > 1:
             raise ArgumentError(
-                "the players see or act differently, so they cannot share a brain: use train_players"
+                "the players see or act differently, so they cannot share a brain: "
+                "use train_players"
             )
 
     def shape(self) -> dict[str, Any]:
@@ -212,7 +214,7 @@ class TurnArena(Arena):
                 env.reset(seed=None if episodes else seed)
                 report = Report()
                 total = 0.0
-                # A player's reward is all that came since its last move, the opponent's win included.
+                # A reward is all that came since the player's last move, an opponent's win too.
                 for name in env.agent_iter():
                     observation, reward, terminated, truncated, info = env.last()
                     total += float(reward) if name == env.possible_agents[0] else 0
