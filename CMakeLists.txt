@@ -15,7 +15,7 @@ if(top_level AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
 endif()
 
 option(QBRAIN_INSTALL "Install the libraries, the header and their packages" ${top_level})
-option(QBRAIN_WERROR "Treat compiler warnings as errors" OFF)
+option(QBRAIN_WERROR "Treat compiler warnings as errors" $ENV{QBRAIN_WERROR})
 option(QBRAIN_TESTS "Build the native tests" OFF)
 option(QBRAIN_EXAMPLES "Build the C examples" OFF)
 option(QBRAIN_BENCHMARKS "Build the native half of the benchmarks" OFF)

@@ -2,7 +2,7 @@
 
 python run.py qbrain train Taxi-v4     any command of the environment, python included
 python run.py test [pytest arguments]
-python run.py lint
+python run.py lint [languages]
 python run.py benchmark [names]
 """
 
@@ -22,7 +22,7 @@ PYTHON = str(SCRIPTS / "python")
 # Each task's dependency groups, and what it runs.
 TASKS = {
     "test": (["test"], [PYTHON, "-m", "pytest", "-n", "auto"]),
-    "lint": (["test", "lint", "benchmark"], [PYTHON, "-m", "tools.lint"]),
+    "lint": (["test", "lint"], [PYTHON, "-m", "tools.lint"]),
     "benchmark": (["test", "benchmark"], [PYTHON, "-m", "benchmarks"]),
 }
 

@@ -1,15 +1,20 @@
-"""Installs conda-forge packages where there is no conda. Usage: conda_forge.py PREFIX SPEC..."""
+"""Installs conda-forge packages where there is no conda, each into its own FOLDER/NAME.
+
+Usage: conda_forge.py FOLDER NAME:SPEC...
+"""
 
 import asyncio
 import sys
 from pathlib import Path
 
-from rattler import VirtualPackage, install, solve
+from rattler import Gateway, VirtualPackage, install, solve
 
 
-async def create(prefix: Path, specs: list[str]) -> None:
-    records = await solve(["conda-forge"], specs, virtual_packages=VirtualPackage.detect())
-    await install(records, prefix, show_progress=False)
+async def create(folder: Path, wanted: list[str]) -> None:
+    gateway, virtual = Gateway(), VirtualPackage.detect()
+    for name, spec in (word.split(":") for word in wanted):
+        records = await solve(["conda-forge"], [spec], gateway, virtual_packages=virtual)
+        await install(records, folder / name, show_progress=False)
 
 
 if __name__ == "__main__":

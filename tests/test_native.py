@@ -1,10 +1,9 @@
 """The C++ tests in tests/native and the C example, under sanitizers."""
 
 import re
-import subprocess
-from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from toolchains import BUILD, ROOT, UNITY, cmake_build, run
+
 NAMES = [
     name
     for source in sorted(ROOT.glob("tests/native/*.cpp"))
@@ -12,32 +11,11 @@ NAMES = [
 ]
 
 
-def run(*command):
-    result = subprocess.run(command, capture_output=True, text=True)
-    assert result.returncode == 0, result.stdout[-3000:] + result.stderr[-6000:]
-    return result.stdout
-
-
 def build_with(sanitizers):
-    folder = ROOT / "build" / f"sanitize-{sanitizers.split(',')[0]}"
-    flags = f"-O1 -g1 -fsanitize={sanitizers} -fno-sanitize-recover=all"
-    options = {
-        "CMAKE_BUILD_TYPE": "None",
-        "CMAKE_C_FLAGS": flags,
-        "CMAKE_CXX_FLAGS": flags,
-        "QBRAIN_TESTS": "ON",
-        "QBRAIN_EXAMPLES": "ON",
-    }
-    run(
-        "cmake",
-        "-S",
-        ROOT,
-        "-B",
-        folder,
-        "-GNinja",
-        *(f"-D{name}={value}" for name, value in options.items()),
-    )
-    run("cmake", "--build", folder)
+    folder = BUILD / f"sanitize-{sanitizers.split(',')[0]}"
+    flags = f"-g1 -fsanitize={sanitizers} -fno-sanitize-recover=all"
+    options = {"CMAKE_BUILD_TYPE": "None", "CMAKE_C_FLAGS": flags, "CMAKE_CXX_FLAGS": flags}
+    cmake_build(ROOT, folder, QBRAIN_TESTS="ON", QBRAIN_EXAMPLES="ON", **options, **UNITY)
     return folder
 
 

@@ -105,12 +105,15 @@ ARM64 = Machine(
     cmake={"CMAKE_SYSTEM_NAME": "Linux", "CMAKE_CXX_COMPILER": "aarch64-linux-gnu-g++"},
 )
 
+# Builds that no other shares through ccache compile each folder as one file, to save time.
+UNITY = {"CMAKE_UNITY_BUILD": "ON"}
+
 # CMake's builds, with their own options, and then the release libraries that can run on Linux.
 FLAVOURS = {
     "local": (HERE, {}),
-    "no_simd": (HERE, {"CMAKE_CXX_FLAGS": "-DQB_NO_SIMD"}),
-    "mingw": (WINDOWS, {}),
-    "arm64": (ARM64, {}),
+    "no_simd": (HERE, {"CMAKE_CXX_FLAGS": "-DQB_NO_SIMD", "CMAKE_BUILD_TYPE": "Debug", **UNITY}),
+    "mingw": (WINDOWS, UNITY),
+    "arm64": (ARM64, UNITY),
     "linux-x64": (HERE, None),
     "linux-arm64": (ARM64, None),
     "win-x64": (WINDOWS, None),

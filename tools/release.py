@@ -48,7 +48,7 @@ def zig(driver: str, triple: str, *arguments: str | Path, folder: Path) -> None:
 
 
 def compile_all(triple: str, folder: Path) -> list[Path]:
-    """Compiles every source for a zig target. zig's own cache skips those that are unchanged."""
+    """Compiles each source folder as one file. zig's own cache skips those that are unchanged."""
     lines = (NATIVE / "flags.txt").read_text().splitlines()
     flags = [flag for line in lines if line.startswith("-") for flag in line.split()]
     flags += ["-std=c++20", "-O3", "-g0", "-Werror", "-DNDEBUG", "-DQB_BUILDING", "-fPIC"]
@@ -57,13 +57,16 @@ def compile_all(triple: str, folder: Path) -> list[Path]:
     flags += [] if "macos" in triple else ["-fomit-frame-pointer"]
     folder.mkdir(parents=True, exist_ok=True)
 
-    def compile_one(source: Path) -> Path:
-        output = folder / f"{source.parent.name}.{source.stem}.o"
-        zig("c++", triple, *flags, "-c", source, "-o", output, folder=folder)
+    def compile_together(sources: Path) -> Path:
+        unit, output = (folder / f"{sources.name}{suffix}" for suffix in (".cpp", ".o"))
+        names = (f"{sources.name}/{path.name}" for path in sorted(sources.glob("*.cpp")))
+        unit.write_text("".join(f'#include "{name}"\n' for name in names))
+        zig("c++", triple, *flags, "-c", unit, "-o", output, folder=folder)
         return output
 
+    folders = sorted({path.parent for path in NATIVE.glob("src/*/*.cpp")})
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(compile_one, sorted(NATIVE.glob("src/**/*.cpp"))))
+        return list(pool.map(compile_together, folders))
 
 
 def build(runtime: str) -> Path:

@@ -1,5 +1,6 @@
 find_package(Threads REQUIRED)
-add_executable(native_tests main.cpp fixtures.cpp arguments.cpp damaged_files.cpp host.cpp memory.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(native_tests ${sources})
 target_compile_features(native_tests PRIVATE cxx_std_20)
 target_compile_options(native_tests PRIVATE -Wall -Wextra -frounding-math $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
 target_link_libraries(native_tests PRIVATE qbrain::qbrain Threads::Threads)

@@ -16,10 +16,12 @@ PYTHON = sys.executable, "-m"
 
 
 def quick_compiles(folder):
-    """Every route compiles the same sources; where ccache is here, it does so once."""
+    """Each route compiles the same sources: unoptimised, and only once where ccache is here."""
+    unoptimised = {"SKBUILD_CMAKE_BUILD_TYPE": "None"}
     if not shutil.which("ccache"):
-        return {}
+        return unoptimised
     return {
+        **unoptimised,
         "CMAKE_CXX_COMPILER_LAUNCHER": "ccache",
         "CCACHE_DIR": toolchains.BUILD / "ccache",
         "CCACHE_BASEDIR": folder,

@@ -10,8 +10,13 @@
 #endif
 
 #if defined(__GNUC__) || defined(__clang__)
-#define QB_INLINE inline __attribute__((always_inline))
+// Forcing it on a debug or sanitizer build makes ten times the code, and takes minutes.
+#ifdef __NO_INLINE__
+#define QB_INLINE_LAMBDA
+#else
 #define QB_INLINE_LAMBDA __attribute__((always_inline))
+#endif
+#define QB_INLINE inline QB_INLINE_LAMBDA
 #define QB_NOINLINE __attribute__((noinline))
 #define QB_COLD __attribute__((noinline, cold))
 #define QB_PREFETCH(address) __builtin_prefetch(address)
