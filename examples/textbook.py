@@ -62,7 +62,7 @@ def mean_episodes(
 def cliff_returns(algorithm: str) -> Curve:
     """Example 6.6."""
     return mean_episodes(
-        Model.from_map_file(MAPS / "cliff.map"), algorithm, 50, 500, alpha=0.5, gamma=1
+        Model.from_map_file(MAPS / "cliff.map"), algorithm, 500, 500, alpha=0.5, gamma=1
     )[0]
 
 

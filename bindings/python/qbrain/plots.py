@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter
 from numpy.typing import NDArray
 
 _BLUE = "#0072b2"
@@ -46,8 +47,8 @@ def learning_curve(
         )
         means = (sums[ends] - sums[starts]) / (ends - starts)
         axes.plot(steps[shown], means[shown], color=_BLUE, label=f"mean of up to {window:,}")
-        axes.legend(loc="lower right")
-        axes.xaxis.set_major_formatter("{x:,.0f}")
+        figure.legend(loc="outside lower center", ncols=2, frameon=False)
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     figure.savefig(path)
 
 
@@ -63,7 +64,7 @@ def draw_grid(
     letters = np.array([list(row) for row in cells])
     live = np.isin(letters, list(".SF"))
     grid = np.ma.masked_where(~live, values.reshape(rows, columns))
-    axes.imshow(np.where(letters == "#", 0.25, 0.92), cmap="gray", vmin=0, vmax=1)
+    axes.imshow(np.where(letters == "#", 0, 0.92), cmap="gray", vmin=0, vmax=1)
     image = axes.imshow(grid, cmap="cividis")
     axes.figure.colorbar(image, ax=axes, label="value", shrink=0.8)
     axes.set(xticks=[], yticks=[])
@@ -139,9 +140,10 @@ def grid_solution(
 def values_by_state(
     path: Path, title: str, values: NDArray[np.floating], policy: NDArray[np.integer]
 ) -> None:
-    """For states that have no place on a map."""
+    """For states that have no place on a map. Those without a finite value are left out."""
     figure, axes = _new_axes(title, (8, 4.5))
     states = np.unique(np.linspace(0, len(values) - 1, 20 * _MOST_POINTS).astype(int))
+    states = states[np.isfinite(values[states])]
     points = axes.scatter(states, values[states], c=policy[states], cmap="viridis", s=10)
     axes.set(xlabel="state", ylabel="value")
     axes.grid(alpha=0.3)

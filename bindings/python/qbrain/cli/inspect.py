@@ -47,9 +47,11 @@ def _plot(brain: qbrain.Brain, options: argparse.Namespace) -> None:
     settings = brain.settings
     if "vector" in settings or not brain.stats.states:
         raise qbrain.ArgumentError("--plot needs a brain with a list of states or keys")
-    values = brain.q_values(
-        brain.known_keys() if "keys" in settings else np.arange(settings["states"])
-    )
+    states = brain.known_keys() if "keys" in settings else np.arange(settings["states"])
+    values = brain.q_values(states)
+    # An action that was masked or never tried keeps its initial value, which may look best.
+    if settings.get("count_visits") and (tried := brain.visits(states) > 0).any():
+        values[~tried] = -np.inf
     values_by_state(options.plot, options.file.name, values.max(axis=1), values.argmax(axis=1))
 
 
