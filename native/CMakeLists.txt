@@ -1,7 +1,10 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 
 # CMAKE_UNITY_BUILD compiles each folder as one file, which nearly halves a build from scratch.
-foreach(source ${sources})
+# Kernels stay apart: they are slow to compile, and may be for an instruction set of their own.
+set(grouped ${sources})
+list(FILTER grouped EXCLUDE REGEX "/kernels[^/]*$")
+foreach(source ${grouped})
   string(REGEX REPLACE ".*/([^/]+)/[^/]+$" "\\1" folder "${source}")
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${folder})
 endforeach()

@@ -8,6 +8,7 @@ import argparse
 import os
 import subprocess
 import sys
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
@@ -47,8 +48,18 @@ def zig(driver: str, triple: str, *arguments: str | Path, folder: Path) -> None:
     subprocess.run([*command, *arguments], cwd=folder, check=True)
 
 
+def units() -> dict[str, str]:
+    """The text of each file to compile. Sources are grouped as in CMake's unity build."""
+    texts: defaultdict[str, str] = defaultdict(str)
+    for source in sorted(NATIVE.glob("src/*/*.cpp")):
+        group = source.parent.name
+        name = f"{group}.{source.stem}" if source.stem.startswith("kernels") else group
+        texts[name] += f'#include "{group}/{source.name}"\n'
+    return texts
+
+
 def compile_all(triple: str, folder: Path) -> list[Path]:
-    """Compiles each source folder as one file. zig's own cache skips those that are unchanged."""
+    """Compiles every source for a zig target. zig's own cache skips those that are unchanged."""
     lines = (NATIVE / "flags.txt").read_text().splitlines()
     flags = [flag for line in lines if line.startswith("-") for flag in line.split()]
     flags += ["-std=c++20", "-O3", "-g0", "-Werror", "-DNDEBUG", "-DQB_BUILDING", "-fPIC"]
@@ -57,16 +68,15 @@ def compile_all(triple: str, folder: Path) -> list[Path]:
     flags += [] if "macos" in triple else ["-fomit-frame-pointer"]
     folder.mkdir(parents=True, exist_ok=True)
 
-    def compile_together(sources: Path) -> Path:
-        unit, output = (folder / f"{sources.name}{suffix}" for suffix in (".cpp", ".o"))
-        names = (f"{sources.name}/{path.name}" for path in sorted(sources.glob("*.cpp")))
-        unit.write_text("".join(f'#include "{name}"\n' for name in names))
-        zig("c++", triple, *flags, "-c", unit, "-o", output, folder=folder)
+    def compile_unit(name: str, text: str) -> Path:
+        source, output = folder / f"{name}.cpp", folder / f"{name}.o"
+        source.write_text(text)
+        zig("c++", triple, *flags, "-c", source, "-o", output, folder=folder)
         return output
 
-    folders = sorted({path.parent for path in NATIVE.glob("src/*/*.cpp")})
+    texts = units()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        return list(pool.map(compile_together, folders))
+        return list(pool.map(compile_unit, texts, texts.values()))
 
 
 def build(runtime: str) -> Path:
