@@ -18,6 +18,10 @@ else()
   file(STRINGS flags.txt options REGEX "^-")
   string(REPLACE " " ";" options "${options}")
   list(APPEND options $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
+  if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # GCC for Windows spills AVX registers to a stack that is not aligned for them (its bug 54412).
+    list(APPEND options -Wa,-muse-unaligned-vector-move)
+  endif()
 endif()
 
 function(qbrain_compile target)
@@ -60,5 +64,7 @@ elseif(NOT EMSCRIPTEN)
     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
     $<$<BOOL:${ANDROID}>:LINKER:-z,max-page-size=16384,-z,common-page-size=16384>
     -O3 -fno-fast-math -fno-unsafe-math-optimizations)
-  target_link_libraries(qbrain_static INTERFACE m)
+  set(threads $<$<NOT:$<BOOL:${ANDROID}>>:pthread>)
+  target_link_libraries(qbrain PRIVATE ${threads})
+  target_link_libraries(qbrain_static INTERFACE m ${threads})
 endif()

@@ -4,7 +4,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.SABIModule)
 set(extension ${CMAKE_CURRENT_SOURCE_DIR}/extension)
 add_custom_command(OUTPUT _native.c
   COMMAND Python::Interpreter ${extension}/emit.py _native.c
-  DEPENDS ${extension}/emit.py ${extension}/qbrain_cdef.h)
+  DEPENDS ${extension}/emit.py ${extension}/qbrain_cdef.h ${extension}/shortcuts.h)
 
 python_add_library(qbrain_python MODULE USE_SABI 3.11 WITH_SOABI ${CMAKE_CURRENT_BINARY_DIR}/_native.c)
 target_link_libraries(qbrain_python PRIVATE qbrain::qbrain)

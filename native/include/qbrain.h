@@ -18,11 +18,12 @@
  * Threads
  *   A brain and its agents may be used from any thread, one call at a time. After qb_brain_share,
  *   calls may overlap, destroy included, and take turns. Models are always safe to share. Separate
- *   brains never wait for each other, and the library starts no thread.
+ *   brains never wait for each other. The library starts threads only for qb_brain_set_threads.
  *
  * Determinism
  *   The same calls in the same order give the same actions and saved bytes on every platform,
- *   whatever the calling thread's floating-point mode. That mode is left as it was.
+ *   whatever the calling thread's floating-point mode. That mode is left as it was. Under a time
+ *   limit, how many updates qb_brain_learn makes depends on the clock; what each computes does not.
  */
 #ifndef QBRAIN_H
 #define QBRAIN_H
@@ -57,13 +58,23 @@ enum {
     QB_MAX_OBJECTS = 65535,       /* brains and models alive at once */
     QB_MAX_AGENTS = 4000000,      /* agents on one brain, and entries in one batch */
     QB_MAX_STATES = 1000000000,   /* states of one table or model */
-    QB_MAX_ACTIONS = 65536,       /* combinations of all branches' actions */
+    QB_MAX_ACTIONS = 65536,       /* a table's combinations of actions, a network's sum of them */
     QB_MAX_BRANCHES = 32,         /* actions chosen at once */
     QB_MAX_TILED_INPUTS = 32,     /* floats in a tile-coded observation */
     QB_MAX_TILINGS = 64,          /* overlapping grids of a tile coding */
     QB_MAX_REHEARSALS = 10000,    /* planning_steps and replay_updates */
     QB_MAX_TRAJECTORY = 10000000, /* steps in one Monte Carlo episode */
-    QB_MAX_MAP_CELLS = 16777216   /* cells in a text map */
+    QB_MAX_MAP_CELLS = 16777216,  /* cells in a text map */
+    QB_MAX_INPUTS = 65536,        /* floats, or states, that a network observes */
+    QB_MAX_LAYERS = 8,            /* convolutions, and again hidden layers */
+    QB_MAX_UNITS = 8192,          /* outputs of one such layer */
+    QB_MAX_WEIGHTS = 100000000,   /* of all of a brain's layers */
+    QB_MAX_BATCH = 4096,          /* transitions in one update */
+    QB_MAX_FRAME_STACK = 16,      /* frames seen at once */
+    QB_MAX_IMAGE_CHANNELS = 256,  /* bytes of one pixel */
+    QB_MAX_IMAGE_SIDE = 1024,     /* pixels across or down, as a network sees them */
+    QB_MAX_CAMERA_SIDE = 16384,   /* pixels across or down, as the host gives them */
+    QB_MAX_THREADS = 64           /* working for one brain */
 };
 
 /* What a call returns. */
@@ -109,9 +120,16 @@ QB_API uint64_t qb_allocated_bytes(void);
  * and in every release. Not proof against deliberate collisions. */
 QB_API qb_status qb_hash_key(const void* bytes, uint64_t size, uint64_t* key);
 
+/* The instruction set that networks compute with: "avx2", "sse2", "neon" or "portable". */
+QB_API const char* qb_kernel(void);
+
+/* Switches all brains to another of this processor's kernels, for tests. All give the same bytes.
+ * Null picks the fastest again. */
+QB_API qb_status qb_set_kernel(const char* name);
+
 /* ---- Settings ----------------------------------------------------------------------------- */
 
-/* The learning rule. docs/algorithms.md gives each update. */
+/* The learning rule. docs/algorithms.md gives the tables' updates, docs/networks.md the rest. */
 typedef int32_t qb_algorithm;
 enum {
     QB_MONTE_CARLO = 1,
@@ -120,15 +138,18 @@ enum {
     QB_Q_LEARNING = 4,
     QB_EXPECTED_SARSA = 5,
     QB_DOUBLE_Q = 6,
-    QB_DYNA_Q = 7
+    QB_DYNA_Q = 7,
+    QB_DQN = 8, /* a network in place of the table */
+    QB_SAC = 9  /* Soft Actor-Critic: networks that choose floats */
 };
 
 /* What agents observe. */
 typedef int32_t qb_observation_kind;
 enum {
-    QB_OBSERVE_INDEX = 0, /* a number below config.states */
-    QB_OBSERVE_KEY = 1,   /* any 64-bit number; the table grows as keys appear */
-    QB_OBSERVE_VECTOR = 2 /* config.vector_size floats, tile-coded */
+    QB_OBSERVE_INDEX = 0,  /* a number below config.states */
+    QB_OBSERVE_KEY = 1,    /* any 64-bit number; the table grows as keys appear */
+    QB_OBSERVE_VECTOR = 2, /* config.vector_size floats, which a table tile-codes */
+    QB_OBSERVE_IMAGE = 3   /* for networks: a camera image, and config.vector_size floats if any */
 };
 
 /* How agents try actions that do not look best. */
@@ -172,17 +193,18 @@ typedef struct qb_config {
     qb_algorithm algorithm;
     /* Decides every random choice. */
     uint64_t seed;
-    /* Live. The most bytes that the table may take, and again that replay or Dyna's model may.
-     * A step that needs a new key past it fails with QB_ERROR_LIMIT; frozen play never does. */
+    /* Live. The most bytes that the table may take, and again that replay, Dyna's model or a
+     * network's agents may. A step that needs a new key past it fails with QB_ERROR_LIMIT; frozen
+     * play never does. */
     uint64_t memory_limit;
 
     /* Which kind of observation the brain takes. */
     qb_observation_kind observation;
     /* QB_OBSERVE_INDEX: how many states there are. */
     uint32_t states;
-    /* QB_OBSERVE_VECTOR: how many floats an observation has. */
+    /* QB_OBSERVE_VECTOR, QB_OBSERVE_IMAGE: how many floats an observation has. */
     uint32_t vector_size;
-    /* QB_OBSERVE_VECTOR: how many offset grids cover the inputs. 0 picks by vector_size. */
+    /* Tile coding: how many offset grids cover the inputs. 0 picks by vector_size. */
     uint32_t tilings;
     /* Tiles across each input's range, in each grid. 0 picks by vector_size. */
     uint32_t tiles[QB_MAX_TILED_INPUTS];
@@ -190,9 +212,20 @@ typedef struct qb_config {
     float vector_low[QB_MAX_TILED_INPUTS];
     /* The top of each input's range. Anything higher counts as this. */
     float vector_high[QB_MAX_TILED_INPUTS];
+    /* QB_OBSERVE_IMAGE: the pixels down one frame as the network sees it. The host's images may
+     * have any size, and are resized to this. */
+    uint32_t image_height;
+    /* The pixels across it. */
+    uint32_t image_width;
+    /* 1 for grey, 3 for colour; any number for QB_PIXELS_PLANES. 0 picks 1. */
+    uint32_t image_channels;
+    /* How many of an agent's latest frames the network sees, so that it can tell motion. 0 picks 4
+     * for 1 or 3 channels, and otherwise 1. */
+    uint32_t frame_stack;
 
     /* How many actions each branch has, up to the first 0. Most games set actions[0] alone. Each
-     * step chooses one action from every branch, and the table has a value for each combination. */
+     * step chooses one action from every branch. A table has a value for each combination, a
+     * network for each action of each branch. */
     uint32_t actions[QB_MAX_BRANCHES];
     /* With control_high, makes a branch's actions evenly spaced numbers, such as angles, from low
      * to high: see qb_batch.controls. Where both are 0, the control is the action's own number. */
@@ -201,10 +234,12 @@ typedef struct qb_config {
     float control_high[QB_MAX_BRANCHES];
     /* Flag: high is the same as low, as 360 degrees is 0, so it gets no action of its own. */
     int32_t control_wraps[QB_MAX_BRANCHES];
+    /* QB_SAC, in place of `actions`: how many floats it chooses, each anywhere in its range. */
+    uint32_t control_count;
 
     /* Live. How much a reward one step later is worth, from 0 to 1. */
     double gamma;
-    /* Live. The step size, from 0 to 1. Tile coding divides it among the tilings. */
+    /* Live. A table's step size, from 0 to 1. Tile coding divides it among the tilings. */
     qb_schedule alpha;
     /* Live. The chance of a random action under QB_EPSILON_GREEDY. */
     qb_schedule epsilon;
@@ -228,15 +263,58 @@ typedef struct qb_config {
     int32_t count_visits;
     /* Live, QB_DYNA_Q: updates drawn from the learnt model after each real one. */
     uint32_t planning_steps;
-    /* QB_Q_LEARNING, QB_EXPECTED_SARSA, QB_DOUBLE_Q: how many recent transitions to remember. */
+    /* QB_Q_LEARNING, QB_EXPECTED_SARSA, QB_DOUBLE_Q and networks: how many recent transitions to
+     * remember. For a network, 0 picks 100,000, or as many as memory_limit holds. */
     uint32_t replay_capacity;
-    /* Live. Remembered transitions learnt again after each real one. 0 picks 4. */
+    /* Live. Remembered transitions that a table learns again after each real one. 0 picks 4. */
     uint32_t replay_updates;
     /* Live flag: agents never explore. They still learn, unless frozen. */
     int32_t greedy;
     /* Live flag: agents play, but values, schedules and statistics stand still. They still
      * explore, unless greedy. A frozen step drops the agent's episode in progress. */
     int32_t frozen;
+
+    /* The rest is for networks. The units of each dense layer, up to the first 0. None picks by the
+     * observation. */
+    uint32_t hidden[QB_MAX_LAYERS];
+    /* The filters of each convolution, up to the first 0. None picks by the image's size. */
+    uint32_t conv_filters[QB_MAX_LAYERS];
+    /* The side of each convolution's square window. There is no padding. */
+    uint32_t conv_kernels[QB_MAX_LAYERS];
+    /* How far each window moves at a time. */
+    uint32_t conv_strides[QB_MAX_LAYERS];
+    /* Live. Adam's step size, from 0 to 1. A constant 0 picks by the observation. */
+    qb_schedule learning_rate;
+    /* Live. Updates for each transition, unless manual_learning. 0 picks by the observation. */
+    double updates_per_step;
+    /* Live. How far the target network moves to the learnt one each target_period, from 0 to 1. */
+    double target_rate;
+    /* Live. A longer gradient is shortened to this. 0 sets no limit. */
+    double max_gradient_norm;
+    /* Live, QB_DQN. Above 0, imposed actions are demonstrations: each is trained to beat the other
+     * actions by this margin, in units of stats.reward_scale. Try 0.5. */
+    double imitation;
+    /* QB_SAC: what randomness is worth at first, in the same units. It then tunes itself. */
+    double entropy_weight;
+    /* Transitions in one update. 0 picks by the observation. */
+    uint32_t batch;
+    /* Live. Transitions to gather before steps begin to make updates. */
+    uint32_t warmup;
+    /* Live. The most rewards, up to 64, that are summed before an estimate takes over. */
+    uint32_t n_step;
+    /* Live. Updates between moves of the target network. */
+    uint32_t target_period;
+    /* Live flag: steps only act and remember, and the host calls qb_brain_learn. */
+    int32_t manual_learning;
+    /* Live flag, QB_DQN: the learnt network picks the next action, and the target one values it. */
+    int32_t double_q;
+    /* Flag, QB_DQN: the last layer gives a state value, and each action's advantage over it. */
+    int32_t duelling;
+    /* Flag: floats are shifted and scaled by their mean and spread so far, so any units will do. */
+    int32_t normalise;
+    /* Flag: values are learnt in units of the largest reward so far, so any size of reward will do.
+     */
+    int32_t scale_rewards;
 } qb_config;
 
 /* Fills `config` with the defaults for `algorithm`. Pass sizeof(qb_config) as `size`. What remains
@@ -248,33 +326,48 @@ QB_API qb_status qb_config_default(qb_config* config, uint32_t size, qb_algorith
 /* The lengths of a brain's arrays, for one entry of a batch. */
 typedef struct qb_layout {
     uint32_t size;
-    uint32_t branches;    /* actions, and controls */
-    uint32_t mask_size;   /* mask bytes: one for each action of each branch in turn */
-    uint32_t value_count; /* values: one a combination, last branch fastest; 1 for state values */
+    uint32_t branches;  /* actions, and controls */
+    uint32_t mask_size; /* mask bytes: one for each action of each branch in turn */
+    /* Values. A table has one a combination, last branch fastest, or 1 for state values. QB_DQN has
+     * mask_size, and QB_SAC none. */
+    uint32_t value_count;
     uint32_t vector_size; /* floats of an observation; 0 for an index or key */
 } qb_layout;
+
+/* Signs that a network is learning nothing of use. Several can hold at once. */
+typedef uint32_t qb_warning;
+enum {
+    QB_WARN_BLANK_FRAMES = 1, /* most of the last thousand frames were one flat colour */
+    QB_WARN_SMALL_REPLAY =
+        2 /* with so many agents, replay forgets most steps before they are whole */
+};
 
 /* How learning is going. */
 typedef struct qb_stats {
     uint32_t size;
-    uint32_t agents;    /* alive now */
-    uint64_t steps;     /* actions taken by agents */
-    uint64_t episodes;  /* ended, by termination or truncation */
-    uint64_t updates;   /* errors learnt from, replayed and planned ones included */
-    uint64_t states;    /* rows in the table: states, keys seen or tiles touched */
-    double epsilon;     /* now; 0 when greedy or under softmax */
-    double temperature; /* now; 0 when greedy or under epsilon-greedy */
-    double alpha;       /* now; for a first visit, if it goes by visit */
-    double last_return; /* the plain sum of the last episode's rewards */
-    double mean_return; /* moving average over about 100 episodes */
-    double mean_length; /* the same for their steps */
-    double td_error;    /* moving average of the error's size over about 1,000 updates */
+    uint32_t agents;       /* alive now */
+    uint64_t steps;        /* actions taken by agents */
+    uint64_t episodes;     /* ended, by termination or truncation */
+    uint64_t updates;      /* errors that a table has learnt from; a network's gradient steps */
+    uint64_t states;       /* rows in the table: states, keys seen or tiles touched */
+    double epsilon;        /* now; 0 when greedy or under softmax */
+    double temperature;    /* now; 0 when greedy or under epsilon-greedy */
+    double alpha;          /* now, or learning_rate; for a first visit, if it goes by visit */
+    double last_return;    /* the plain sum of the last episode's rewards */
+    double mean_return;    /* moving average over about 100 episodes */
+    double mean_length;    /* the same for their steps */
+    double td_error;       /* moving average of the error's size over about 1,000 updates */
+    double loss;           /* of a network's last update; for QB_SAC, the critics' */
+    double reward_scale;   /* what an output of 1 from a network is worth */
+    double entropy_weight; /* QB_SAC's, now */
+    uint32_t remembered;   /* transitions that a network can learn from now */
+    qb_warning warnings;   /* those that hold now */
 } qb_stats;
 
 /* Creates a brain that knows nothing yet. */
 QB_API qb_status qb_brain_create(const qb_config* config, qb_brain* brain);
 
-/* Destroys a brain and its agents. */
+/* Destroys a brain, its agents and its threads. A qb_brain_learn under way returns first. */
 QB_API qb_status qb_brain_destroy(qb_brain brain);
 
 /* Lets several threads call this brain and its agents at once, from now on, for a few nanoseconds a
@@ -302,7 +395,8 @@ QB_API qb_status qb_brain_stats(qb_brain brain, qb_stats* stats);
 /* ---- Saving ------------------------------------------------------------------------------- */
 
 /* Writes all that is needed to resume exactly, episodes in progress included, and sets `size`.
- * With a null `buffer` it only sets `size`. docs/file-format.md describes the bytes. */
+ * With a null `buffer` it only sets `size`. A network first finishes an update that is paused.
+ * docs/file-format.md describes the bytes. */
 QB_API qb_status qb_brain_save(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size);
 
 /* Creates a brain from saved bytes. See qb_agents_resume for its episodes in progress. */
@@ -315,6 +409,41 @@ QB_API qb_status qb_brain_save_file(qb_brain brain, const char* path);
 
 /* Creates a brain from the file at a UTF-8 path. */
 QB_API qb_status qb_brain_load_file(const char* path, qb_brain* brain);
+
+/* qb_brain_save for shipping: a greedy, frozen brain without replay, optimiser or episodes. It
+ * loads like any other. If unfrozen, it learns on from an empty replay. */
+QB_API qb_status qb_brain_export(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size);
+
+/* qb_brain_export to a file, as qb_brain_save_file writes it. */
+QB_API qb_status qb_brain_export_file(qb_brain brain, const char* path);
+
+/* ---- Images ------------------------------------------------------------------------------- */
+
+/* The bytes of one pixel. Alpha is ignored. Colour becomes grey, or grey colour, as needed. */
+typedef int32_t qb_pixels;
+enum {
+    QB_PIXELS_RGBA = 0,
+    QB_PIXELS_BGRA = 1,
+    QB_PIXELS_RGB = 2,
+    QB_PIXELS_GREY = 3,
+    QB_PIXELS_PLANES = 4 /* config.image_channels bytes of any meaning, best spread from 0 to 255 */
+};
+
+/* A frame as the engine delivers it. */
+typedef struct qb_image {
+    /* The first row in memory. */
+    const uint8_t* pixels;
+    /* Pixels across. */
+    uint32_t width;
+    /* Pixels down. */
+    uint32_t height;
+    /* Bytes from one row to the next. 0 means that rows are not padded. */
+    uint32_t row_bytes;
+    /* What a pixel's bytes are. */
+    qb_pixels format;
+    /* Flag: the first row is the bottom one, as in OpenGL and Unity. */
+    int32_t bottom_up;
+} qb_image;
 
 /* ---- Agents ------------------------------------------------------------------------------- */
 
@@ -352,6 +481,14 @@ QB_API qb_status qb_agent_step(qb_agent agent, uint64_t state, float reward, con
 QB_API qb_status qb_agent_step_vector(qb_agent agent, const float* vector, float reward,
                                       const uint8_t* mask, int32_t* actions);
 
+/* qb_agent_step for a brain that observes an image. `vector` is null unless it has floats too. */
+QB_API qb_status qb_agent_step_image(qb_agent agent, const qb_image* image, const float* vector,
+                                     float reward, const uint8_t* mask, int32_t* actions);
+
+/* A step that gives one float a branch, as QB_SAC needs. Pass null for what is not observed. */
+QB_API qb_status qb_agent_step_controls(qb_agent agent, const qb_image* image, const float* vector,
+                                        float reward, float* controls);
+
 /* Adds to the reward that the agent's next step or end reports. Ignored between episodes. */
 QB_API qb_status qb_agent_reward(qb_agent agent, float reward);
 
@@ -367,6 +504,17 @@ QB_API qb_status qb_agent_truncate(qb_agent agent, uint64_t state, float reward,
 /* qb_agent_truncate for a brain that observes floats. */
 QB_API qb_status qb_agent_truncate_vector(qb_agent agent, const float* vector, float reward,
                                           const uint8_t* mask);
+
+/* qb_agent_truncate for a brain that observes an image. */
+QB_API qb_status qb_agent_truncate_image(qb_agent agent, const qb_image* image, const float* vector,
+                                         float reward, const uint8_t* mask);
+
+/* Reads what the network saw at the agent's last step: frame_stack frames, oldest first, each of
+ * image_height by image_width by image_channels bytes, top row first. */
+QB_API qb_status qb_agent_view(qb_agent agent, uint8_t* pixels, uint64_t capacity);
+
+/* QB_DQN: reads layout.value_count values of what the agent saw last, earlier frames included. */
+QB_API qb_status qb_agent_values(qb_agent agent, float* values);
 
 /* Drops the episode in progress unlearnt, as when a pooled character is put away. */
 QB_API qb_status qb_agent_reset(qb_agent agent);
@@ -394,8 +542,10 @@ typedef struct qb_batch {
     const qb_agent* agents;
     /* Observations of an index or key brain. A terminated entry's observation is ignored. */
     const uint64_t* states;
-    /* Observations of a vector brain. */
+    /* Observations of a vector brain, or the floats that come with images. */
     const float* vectors;
+    /* Observations of an image brain. Calls without an agent fill the whole stack with the one. */
+    const qb_image* images;
     /* Optional: non-zero where an action is allowed. */
     const uint8_t* masks;
     /* Optional: what each agent's last action earned. */
@@ -413,8 +563,8 @@ typedef struct qb_batch {
     float* controls;
 } qb_batch;
 
-/* Steps or ends a crowd, with the same result as doing so one agent after another. Uses all of
- * the batch. */
+/* Steps or ends a crowd, with the same result as doing so one agent after another, except that a
+ * network makes its updates after the last. Uses all of the batch. */
 QB_API qb_status qb_crowd_step(qb_brain brain, const qb_batch* batch);
 
 /* qb_agent_reward for `count` agents. */
@@ -429,6 +579,7 @@ QB_API qb_status qb_brain_act(qb_brain brain, const qb_batch* batch, int32_t gre
  *   before  the observations, and the actions taken there as imposed or imposed_controls
  *   after   the observations that followed, with rewards, masks and endings. For QB_SARSA, imposed
  *           actions are the next ones; without them it draws its own.
+ * A network remembers them, and learns as from steps.
  * Not for QB_MONTE_CARLO, which needs whole episodes, nor for a frozen brain. */
 QB_API qb_status qb_brain_update(qb_brain brain, const qb_batch* before, const qb_batch* after);
 
@@ -436,8 +587,7 @@ QB_API qb_status qb_brain_update(qb_brain brain, const qb_batch* before, const q
  * initial value. QB_DOUBLE_Q gives the mean of its two tables. */
 QB_API qb_status qb_brain_values(qb_brain brain, const qb_batch* batch, float* values);
 
-/* Writes the values of each of the batch's observations. Tile coding also moves their neighbours.
- */
+/* Writes a table's values for the batch's observations. Tile coding also moves their neighbours. */
 QB_API qb_status qb_brain_set_values(qb_brain brain, const qb_batch* batch, const float* values);
 
 /* Reads a visit count for each value, if config.count_visits. Counts stop at 2^31 - 1. Tile coding
@@ -447,6 +597,67 @@ QB_API qb_status qb_brain_visits(qb_brain brain, const qb_batch* batch, uint32_t
 /* Lists a QB_OBSERVE_KEY brain's keys in the order first seen, and sets `count`. With null `keys`
  * it only sets `count`. */
 QB_API qb_status qb_brain_keys(qb_brain brain, uint64_t* keys, uint64_t capacity, uint64_t* count);
+
+/* ---- Networks ----------------------------------------------------------------------------- */
+
+/* As `updates` or `seconds`: the other one decides. */
+enum { QB_UNLIMITED = 2147483647 };
+
+/* Makes gradient steps until `updates` are finished or `seconds` have passed, and tells `finished`
+ * (optional) how many. To return in time it pauses in the middle of one, which the next call
+ * carries on. It does nothing while the brain is frozen or has no transition to learn from. On a
+ * shared brain it can run on a thread of its own: other threads then step with the weights of the
+ * last finished update, and wait at most while one transition is copied. */
+QB_API qb_status qb_brain_learn(qb_brain brain, uint32_t updates, double seconds,
+                                uint32_t* finished);
+
+/* Lets a network's updates and crowds use this many threads, the caller's included. It starts or
+ * stops the others. The number is not saved, and changes no result. */
+QB_API qb_status qb_brain_set_threads(qb_brain brain, uint32_t threads);
+
+/* One layer. It has a kernel of [kernel][kernel][inputs][outputs] weights, or [inputs][outputs] if
+ * dense, and then a bias for each output. All but the last of a stack end in a ReLU. */
+typedef struct qb_layer {
+    uint32_t stack;   /* 0; for QB_SAC 0 is the actor, 1 and 2 the critics */
+    uint32_t kernel;  /* the side of a convolution's window; 0 for a dense layer */
+    uint32_t stride;  /* of a convolution */
+    uint32_t inputs;  /* channels, for a convolution */
+    uint32_t outputs; /* filters or units */
+} qb_layer;
+
+/* Lists the layers, and sets `count`. The convolutions come first, and serve all stacks. With null
+ * `layers` it only sets `count`. */
+QB_API qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capacity,
+                                 uint64_t* count);
+
+/* A network's arrays of floats. Those from QB_GRADIENT on describe the last update since loading,
+ * most with one row a transition; docs/networks.md defines them. */
+typedef int32_t qb_array;
+enum {
+    QB_WEIGHTS = 0, /* layer after layer; QB_SAC adds the logarithm of its entropy weight */
+    QB_SCALING = 1, /* each float's mean, each float's factor, and then stats.reward_scale */
+    QB_TARGET_WEIGHTS = 2,
+    QB_GRADIENT = 3, /* before clipping */
+    QB_LOSSES = 4,   /* one; for QB_SAC the critics', the actor's and the entropy weight's */
+    QB_BATCH_INPUTS = 5,
+    QB_BATCH_MASKS = 6,
+    QB_BATCH_ACTIONS = 7,
+    QB_BATCH_RETURNS = 8,
+    QB_BATCH_DISCOUNTS = 9,
+    QB_BATCH_NEXT_INPUTS = 10,
+    QB_BATCH_NEXT_MASKS = 11,
+    QB_BATCH_NOISE = 12
+};
+
+/* Reads an array, and sets `count`. With null `numbers` it only sets `count`. Past QB_SCALING, it
+ * first finishes an update that is paused. */
+QB_API qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t capacity,
+                               uint64_t* count);
+
+/* Replaces QB_WEIGHTS (and with them the target's), QB_SCALING or QB_TARGET_WEIGHTS. New weights
+ * make a diverged brain usable again. */
+QB_API qb_status qb_brain_write(qb_brain brain, qb_array array, const float* numbers,
+                                uint64_t count);
 
 /* ---- Models ------------------------------------------------------------------------------- */
 

@@ -10,7 +10,17 @@ enum {
     QB_MAX_TILINGS = 64,
     QB_MAX_REHEARSALS = 10000,
     QB_MAX_TRAJECTORY = 10000000,
-    QB_MAX_MAP_CELLS = 16777216
+    QB_MAX_MAP_CELLS = 16777216,
+    QB_MAX_INPUTS = 65536,
+    QB_MAX_LAYERS = 8,
+    QB_MAX_UNITS = 8192,
+    QB_MAX_WEIGHTS = 100000000,
+    QB_MAX_BATCH = 4096,
+    QB_MAX_FRAME_STACK = 16,
+    QB_MAX_IMAGE_CHANNELS = 256,
+    QB_MAX_IMAGE_SIDE = 1024,
+    QB_MAX_CAMERA_SIDE = 16384,
+    QB_MAX_THREADS = 64
 };
 typedef int32_t qb_status;
 enum {
@@ -35,6 +45,8 @@ typedef void (*qb_release_fn)(void* user, void* block, uint64_t size);
 qb_status qb_set_allocator(qb_allocate_fn allocate, qb_release_fn release, void* user);
 uint64_t qb_allocated_bytes(void);
 qb_status qb_hash_key(const void* bytes, uint64_t size, uint64_t* key);
+const char* qb_kernel(void);
+qb_status qb_set_kernel(const char* name);
 typedef int32_t qb_algorithm;
 enum {
     QB_MONTE_CARLO = 1,
@@ -43,13 +55,16 @@ enum {
     QB_Q_LEARNING = 4,
     QB_EXPECTED_SARSA = 5,
     QB_DOUBLE_Q = 6,
-    QB_DYNA_Q = 7
+    QB_DYNA_Q = 7,
+    QB_DQN = 8,
+    QB_SAC = 9
 };
 typedef int32_t qb_observation_kind;
 enum {
     QB_OBSERVE_INDEX = 0,
     QB_OBSERVE_KEY = 1,
-    QB_OBSERVE_VECTOR = 2
+    QB_OBSERVE_VECTOR = 2,
+    QB_OBSERVE_IMAGE = 3
 };
 typedef int32_t qb_exploration;
 enum {
@@ -88,10 +103,15 @@ typedef struct qb_config {
     uint32_t tiles[QB_MAX_TILED_INPUTS];
     float vector_low[QB_MAX_TILED_INPUTS];
     float vector_high[QB_MAX_TILED_INPUTS];
+    uint32_t image_height;
+    uint32_t image_width;
+    uint32_t image_channels;
+    uint32_t frame_stack;
     uint32_t actions[QB_MAX_BRANCHES];
     float control_low[QB_MAX_BRANCHES];
     float control_high[QB_MAX_BRANCHES];
     int32_t control_wraps[QB_MAX_BRANCHES];
+    uint32_t control_count;
     double gamma;
     qb_schedule alpha;
     qb_schedule epsilon;
@@ -108,6 +128,25 @@ typedef struct qb_config {
     uint32_t replay_updates;
     int32_t greedy;
     int32_t frozen;
+    uint32_t hidden[QB_MAX_LAYERS];
+    uint32_t conv_filters[QB_MAX_LAYERS];
+    uint32_t conv_kernels[QB_MAX_LAYERS];
+    uint32_t conv_strides[QB_MAX_LAYERS];
+    qb_schedule learning_rate;
+    double updates_per_step;
+    double target_rate;
+    double max_gradient_norm;
+    double imitation;
+    double entropy_weight;
+    uint32_t batch;
+    uint32_t warmup;
+    uint32_t n_step;
+    uint32_t target_period;
+    int32_t manual_learning;
+    int32_t double_q;
+    int32_t duelling;
+    int32_t normalise;
+    int32_t scale_rewards;
 } qb_config;
 qb_status qb_config_default(qb_config* config, uint32_t size, qb_algorithm algorithm);
 typedef struct qb_layout {
@@ -117,6 +156,11 @@ typedef struct qb_layout {
     uint32_t value_count;
     uint32_t vector_size;
 } qb_layout;
+typedef uint32_t qb_warning;
+enum {
+    QB_WARN_BLANK_FRAMES = 1,
+    QB_WARN_SMALL_REPLAY = 2
+};
 typedef struct qb_stats {
     uint32_t size;
     uint32_t agents;
@@ -131,6 +175,11 @@ typedef struct qb_stats {
     double mean_return;
     double mean_length;
     double td_error;
+    double loss;
+    double reward_scale;
+    double entropy_weight;
+    uint32_t remembered;
+    qb_warning warnings;
 } qb_stats;
 qb_status qb_brain_create(const qb_config* config, qb_brain* brain);
 qb_status qb_brain_destroy(qb_brain brain);
@@ -145,6 +194,24 @@ qb_status qb_brain_save(qb_brain brain, void* buffer, uint64_t capacity, uint64_
 qb_status qb_brain_load(const void* bytes, uint64_t size, qb_brain* brain);
 qb_status qb_brain_save_file(qb_brain brain, const char* path);
 qb_status qb_brain_load_file(const char* path, qb_brain* brain);
+qb_status qb_brain_export(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size);
+qb_status qb_brain_export_file(qb_brain brain, const char* path);
+typedef int32_t qb_pixels;
+enum {
+    QB_PIXELS_RGBA = 0,
+    QB_PIXELS_BGRA = 1,
+    QB_PIXELS_RGB = 2,
+    QB_PIXELS_GREY = 3,
+    QB_PIXELS_PLANES = 4
+};
+typedef struct qb_image {
+    const uint8_t* pixels;
+    uint32_t width;
+    uint32_t height;
+    uint32_t row_bytes;
+    qb_pixels format;
+    int32_t bottom_up;
+} qb_image;
 qb_status qb_agents_create(qb_brain brain, uint32_t count, const uint64_t* ids,
                                   qb_agent* agents);
 qb_status qb_agents_resume(qb_brain brain, uint32_t count, const uint64_t* ids,
@@ -158,12 +225,20 @@ qb_status qb_agent_step(qb_agent agent, uint64_t state, float reward, const uint
                                int32_t* actions);
 qb_status qb_agent_step_vector(qb_agent agent, const float* vector, float reward,
                                       const uint8_t* mask, int32_t* actions);
+qb_status qb_agent_step_image(qb_agent agent, const qb_image* image, const float* vector,
+                                     float reward, const uint8_t* mask, int32_t* actions);
+qb_status qb_agent_step_controls(qb_agent agent, const qb_image* image, const float* vector,
+                                        float reward, float* controls);
 qb_status qb_agent_reward(qb_agent agent, float reward);
 qb_status qb_agent_end(qb_agent agent, float reward);
 qb_status qb_agent_truncate(qb_agent agent, uint64_t state, float reward,
                                    const uint8_t* mask);
 qb_status qb_agent_truncate_vector(qb_agent agent, const float* vector, float reward,
                                           const uint8_t* mask);
+qb_status qb_agent_truncate_image(qb_agent agent, const qb_image* image, const float* vector,
+                                         float reward, const uint8_t* mask);
+qb_status qb_agent_view(qb_agent agent, uint8_t* pixels, uint64_t capacity);
+qb_status qb_agent_values(qb_agent agent, float* values);
 qb_status qb_agent_reset(qb_agent agent);
 qb_status qb_match_end(uint32_t count, const qb_agent* players, const float* rewards);
 typedef uint8_t qb_ending;
@@ -175,6 +250,7 @@ typedef struct qb_batch {
     const qb_agent* agents;
     const uint64_t* states;
     const float* vectors;
+    const qb_image* images;
     const uint8_t* masks;
     const float* rewards;
     const qb_ending* endings;
@@ -192,6 +268,39 @@ qb_status qb_brain_values(qb_brain brain, const qb_batch* batch, float* values);
 qb_status qb_brain_set_values(qb_brain brain, const qb_batch* batch, const float* values);
 qb_status qb_brain_visits(qb_brain brain, const qb_batch* batch, uint32_t* visits);
 qb_status qb_brain_keys(qb_brain brain, uint64_t* keys, uint64_t capacity, uint64_t* count);
+enum { QB_UNLIMITED = 2147483647 };
+qb_status qb_brain_learn(qb_brain brain, uint32_t updates, double seconds,
+                                uint32_t* finished);
+qb_status qb_brain_set_threads(qb_brain brain, uint32_t threads);
+typedef struct qb_layer {
+    uint32_t stack;
+    uint32_t kernel;
+    uint32_t stride;
+    uint32_t inputs;
+    uint32_t outputs;
+} qb_layer;
+qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capacity,
+                                 uint64_t* count);
+typedef int32_t qb_array;
+enum {
+    QB_WEIGHTS = 0,
+    QB_SCALING = 1,
+    QB_TARGET_WEIGHTS = 2,
+    QB_GRADIENT = 3,
+    QB_LOSSES = 4,
+    QB_BATCH_INPUTS = 5,
+    QB_BATCH_MASKS = 6,
+    QB_BATCH_ACTIONS = 7,
+    QB_BATCH_RETURNS = 8,
+    QB_BATCH_DISCOUNTS = 9,
+    QB_BATCH_NEXT_INPUTS = 10,
+    QB_BATCH_NEXT_MASKS = 11,
+    QB_BATCH_NOISE = 12
+};
+qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t capacity,
+                               uint64_t* count);
+qb_status qb_brain_write(qb_brain brain, qb_array array, const float* numbers,
+                                uint64_t count);
 typedef struct qb_transition {
     uint32_t state;
     uint32_t action;

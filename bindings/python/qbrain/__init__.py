@@ -1,7 +1,7 @@
 """Reinforcement learning that runs inside a shipped game. docs/python.md is the guide."""
 
 from qbrain._library import VERSION as __version__  # noqa: N811
-from qbrain._library import allocated_bytes, hash_key
+from qbrain._library import allocated_bytes, hash_key, kernel, set_kernel
 from qbrain.agents import Agent, Crowd, end_match
 from qbrain.brain import Brain, Episodes, Stats
 from qbrain.errors import (
@@ -11,15 +11,18 @@ from qbrain.errors import (
     FileError,
     FormatError,
     HandleError,
+    LearningWarning,
     LimitError,
     OutOfMemoryError,
     StateError,
     VersionError,
 )
+from qbrain.images import Image
 from qbrain.model import Model
+from qbrain.onnx_export import to_onnx
 from qbrain.planning import Solution, evaluate_policy, solve
 from qbrain.schedules import RUNNING_MEAN, Schedule, exponential, harmonic, linear
-from qbrain.settings import ALGORITHMS, Bins
+from qbrain.settings import ALGORITHMS, Bins, Continuous
 from qbrain.training import brain_for, evaluate, policy_for, train, train_players
 
 __all__ = [
@@ -29,6 +32,7 @@ __all__ = [
     "ArgumentError",
     "Bins",
     "Brain",
+    "Continuous",
     "Crowd",
     "DivergedError",
     "Episodes",
@@ -36,6 +40,8 @@ __all__ = [
     "FileError",
     "FormatError",
     "HandleError",
+    "Image",
+    "LearningWarning",
     "LimitError",
     "Model",
     "OutOfMemoryError",
@@ -53,9 +59,12 @@ __all__ = [
     "exponential",
     "harmonic",
     "hash_key",
+    "kernel",
     "linear",
     "policy_for",
+    "set_kernel",
     "solve",
+    "to_onnx",
     "train",
     "train_players",
 ]

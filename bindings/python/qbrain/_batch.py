@@ -8,11 +8,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from qbrain._library import blaming, ffi, lib, pointer, read_struct
 from qbrain.errors import ArgumentError
-from qbrain.settings import Bins, branches_of
+from qbrain.images import describe_frames, guess_format
+from qbrain.settings import branches_of
 
 Shape = tuple[int, ...]
 Action = Any
-"""An int; a float for `Bins`; an array of either for several branches."""
+"""An int; a float for `Bins` and `Continuous`; an array of either for several branches."""
 
 _BATCH = ffi.typeof("qb_batch*")
 _BATCH_SIZE = ffi.sizeof("qb_batch")
@@ -25,13 +26,26 @@ class Layout:
 
     def __init__(self, brain: int) -> None:
         layout = read_struct("qb_layout", lib.qb_brain_layout, brain)
-        branches = branches_of(read_struct("qb_config", lib.qb_brain_config, brain))
+        config = read_struct("qb_config", lib.qb_brain_config, brain)
+        self.channels: int = config.image_channels  # 0 without an image
+        self.view = config.frame_stack, config.image_height, config.image_width, self.channels
         self.observation: Shape = (layout.vector_size,) if layout.vector_size else ()
         self.mask: Shape = (layout.mask_size,)
         self.action: Shape = (layout.branches,) if layout.branches > 1 else ()
         self.values: Shape = (layout.value_count,)
-        self.controls = any(isinstance(branch, Bins) for branch in branches)
+        self.controls = not all(isinstance(branch, int) for branch in branches_of(config))
         self.plain = not (self.action or self.controls)  # an action is one int
+        self.plain_states = self.plain and not (self.observation or self.channels)
+        # What the shortcuts take: the shape of a vector, or the format for each shape of pixel.
+        self.quick_vector = self.observation if self.observation and not self.channels else None
+        self.quick_pixels = (
+            {
+                pixel: guess_format(pixel, self.channels)
+                for pixel in ((), (1,), (3,), (4,), (self.channels,))
+            }
+            if self.channels and self.plain and not self.observation
+            else {}
+        )
 
 
 def is_ready(value: Any, dtypes: tuple[np.dtype[Any], ...], shape: Shape) -> bool:
@@ -78,6 +92,13 @@ def floats(name: str, value: ArrayLike, shape: Shape) -> NDArray[np.float32]:
         return np.ascontiguousarray(array, np.float32)
 
 
+def vector_bytes(value: ArrayLike, shape: Shape) -> bytes:
+    """One observation. Copying it costs less than asking where it lies."""
+    if type(value) is np.ndarray and value.dtype is FLOATS[0] and value.shape == shape:
+        return value.tobytes()
+    return floats("the observation", value, shape).tobytes()
+
+
 def flags(name: str, value: ArrayLike, shape: Shape) -> NDArray[Any]:
     """One byte each, non-zero for true."""
     array = _with_shape(name, _as_array(name, value, "biuf", "true or false"), shape)
@@ -103,9 +124,7 @@ class Batch:
 
     __slots__ = ("_buffers", "_layout", "entries", "struct")
 
-    def __init__(
-        self, layout: Layout, observations: ArrayLike | None, entries: Shape | None = None
-    ) -> None:
+    def __init__(self, layout: Layout, observations: Any, entries: Shape | None = None) -> None:
         """Without `entries`, the observations' own shape says how many there are."""
         self._layout = layout
         self._buffers: list[Any] = []
@@ -118,8 +137,19 @@ class Batch:
             self.entries[0] if len(self.entries) == 1 else int(np.prod(self.entries))
         )
 
-    def _observe(self, observations: ArrayLike, entries: Shape | None) -> None:
+    def _observe(self, observations: Any, entries: Shape | None) -> None:
         name, inner = "the observation", self._layout.observation
+        if self._layout.channels:
+            if inner and not (isinstance(observations, tuple) and len(observations) == 2):
+                raise ArgumentError("this brain observes a pair: (image, vector)")
+            image, observations = observations if inner else (observations, None)
+            entries, self.struct.images, *kept = describe_frames(
+                image, self._layout.channels, entries
+            )
+            self.entries = entries
+            self._buffers += kept
+            if not inner:
+                return
         array = (
             _as_array(name, observations, "fiub", "numbers") if inner else keys(name, observations)
         )

@@ -96,7 +96,7 @@ def new_handle(create: Callable[..., int], *arguments: object) -> int:
     return int(handle[0])
 
 
-def read_list(read: Callable[..., int], handle: int, dtype: type[np.integer[Any]]) -> NDArray[Any]:
+def read_list(read: Callable[..., int], handle: int, dtype: type[np.generic]) -> NDArray[Any]:
     """Runs a call that first tells its length, and again if another thread has made that grow."""
     count = ffi.new("uint64_t*")
     check(read(handle, ffi.NULL, 0, count))
@@ -140,6 +140,16 @@ class Resource:
 def allocated_bytes() -> int:
     """The bytes that the native library holds now."""
     return int(lib.qb_allocated_bytes())
+
+
+def kernel() -> str:
+    """The instruction set that networks compute with."""
+    return str(ffi.string(lib.qb_kernel()).decode())
+
+
+def set_kernel(name: str | None) -> None:
+    """Switches to another of this processor's kernels, or with None to the fastest."""
+    check(lib.qb_set_kernel(ffi.NULL if name is None else name.encode()))
 
 
 def hash_key(data: bytes) -> int:

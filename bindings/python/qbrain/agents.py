@@ -18,15 +18,18 @@ from qbrain._batch import (
     is_ready,
     keys,
     unwrap,
+    vector_bytes,
 )
 from qbrain._library import Resource, blaming, check, ffi, lib, pointer, whole
 from qbrain.errors import ArgumentError
+from qbrain.images import quick_image
 
 if TYPE_CHECKING:
     from qbrain.brain import Brain
 
 # Looked up once, for the calls that are made at every step.
 _step_state, _from_buffer, _INT32 = lib.step_state, ffi.from_buffer, np.dtype(np.int32)
+_NULL = ffi.NULL
 _STATES, _REWARDS, _ACTIONS = map(ffi.typeof, ("uint64_t[]", "float[]", "int32_t[]"))
 
 
@@ -92,9 +95,7 @@ class Agent(_Members):
     def __init__(self, brain: "Brain", id: int | None, resume: bool) -> None:
         super().__init__(brain, 1, id, resume)
         self._handle: int = self._handles[0]
-        self._plain_handle = (
-            self._handle if self._layout.plain and not self._layout.observation else 0
-        )
+        self._plain_handle = self._handle if self._layout.plain_states else 0
 
     @property
     def id(self) -> int:
@@ -126,14 +127,29 @@ class Agent(_Members):
         return unwrap(self._step(Batch(self._layout, observation, ()), reward, mask, action))
 
     def _shortcut(self, observation: Any, reward: float, mask: ArrayLike | None) -> Any:
-        if not self._layout.plain:
-            return -1
         layout = self._layout
-        allowed = ffi.NULL if mask is None else flags("the mask", mask, layout.mask).tobytes()
-        if not layout.observation:
+        if not layout.plain:
+            return -1
+        allowed = _NULL if mask is None else flags("the mask", mask, layout.mask).tobytes()
+        if layout.quick_vector:
+            vector = vector_bytes(observation, layout.quick_vector)
+            return lib.step_vector(self._handle, vector, reward, allowed)
+        if layout.plain_states:
             return lib.step_masked(self._handle, index(observation), reward, allowed)
-        vector = pointer(floats("the observation", observation, layout.observation))
-        return lib.step_vector(self._handle, vector, reward, allowed)
+        image = quick_image(observation, layout.quick_pixels)
+        return lib.step_image(self._handle, *image, reward, allowed) if image else -1
+
+    def view(self) -> NDArray[np.uint8]:
+        """What the network saw at the last step, as [frame, row, column, channel], oldest first."""
+        pixels = np.empty(self._layout.view, np.uint8)
+        check(lib.qb_agent_view(self._handle, pointer(pixels), pixels.size))
+        return pixels
+
+    def q_values(self) -> NDArray[np.float32]:
+        """A network's values for what the agent saw at its last step, earlier frames included."""
+        values = np.empty(self._layout.values, np.float32)
+        check(lib.qb_agent_values(self._handle, pointer(values)))
+        return values
 
     def reward(self, reward: float) -> None:
         """Adds to the reward that the next `step` or `end` reports."""
@@ -173,7 +189,7 @@ class Crowd(_Members):
 
     def step(
         self,
-        observations: ArrayLike,
+        observations: Any,
         rewards: ArrayLike = 0.0,
         masks: ArrayLike | None = None,
         *,
@@ -183,16 +199,11 @@ class Crowd(_Members):
     ) -> NDArray[Any]:
         """`Agent.step` for each. One that ends brings its last observation, and gets action -1.
 
-        In `actions`, -1 (NaN for `Bins`) leaves the choice to the brain.
+        In `actions`, -1 (NaN for floats) leaves the choice to the brain.
         """
         entries = (self._count,)
         only_rewards = masks is terminated is truncated is actions is None
-        if (
-            only_rewards
-            and self._layout.plain
-            and not self._layout.observation
-            and is_ready(observations, INTEGERS, entries)
-        ):
+        if only_rewards and self._layout.plain_states and is_ready(observations, INTEGERS, entries):
             earned = (
                 rewards
                 if is_ready(rewards, FLOATS, entries)
@@ -227,7 +238,7 @@ class Crowd(_Members):
     def end(
         self,
         rewards: ArrayLike = 0.0,
-        observations: ArrayLike | None = None,
+        observations: Any = None,
         truncated: bool = False,
         masks: ArrayLike | None = None,
     ) -> None:

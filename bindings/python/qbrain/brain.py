@@ -1,13 +1,15 @@
 """What is learnt, and all that learning depends on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, Any, NamedTuple, Self, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from qbrain import networks
 from qbrain import settings as configs
-from qbrain._batch import Action, Batch, Layout, floats, unwrap
+from qbrain._batch import Action, Batch, Layout, floats, unwrap, vector_bytes
 from qbrain._library import (
     AnyPath,
     Resource,
@@ -25,12 +27,22 @@ from qbrain._library import (
 )
 from qbrain.agents import Agent, Crowd
 from qbrain.errors import ArgumentError, HandleError
+from qbrain.images import quick_image
 from qbrain.schedules import Schedule
 from qbrain.settings import Settings
 
 if TYPE_CHECKING:
     from qbrain.model import Model
     from qbrain.planning import Solution
+
+
+_WARNINGS = {
+    lib.QB_WARN_BLANK_FRAMES: "most recent frames were blank, of one flat colour: check the camera",
+    lib.QB_WARN_SMALL_REPLAY: "replay forgets most steps before they are whole: "
+    "raise replay_capacity, or use fewer agents",
+}
+# Python sees Ctrl-C only between calls.
+_UPDATES_PER_CALL = 16
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,11 @@ class Stats:
     mean_return: float
     mean_length: float
     td_error: float
+    loss: float
+    reward_scale: float
+    entropy_weight: float
+    remembered: int
+    warnings: tuple[str, ...]
 
 
 class Episodes(NamedTuple):
@@ -59,15 +76,17 @@ class Episodes(NamedTuple):
 
 
 class Brain(Resource):
-    """A table of values with its learning rule. Any number of agents and threads can share one.
+    """A table or network with its learning rule. Any number of agents and threads can share one.
 
     Calls that take an observation also take an array of them.
     """
 
     _handle = 0
+    _threads = 1
 
     def __init__(self, algorithm: str, **settings: Unpack[Settings]) -> None:
         self._adopt(new_handle(lib.qb_brain_create, configs.new_config(algorithm, settings)))
+        self.threads = settings.get("threads", 1)
 
     def _adopt(self, handle: int) -> Self:
         self._handle = handle
@@ -100,6 +119,13 @@ class Brain(Resource):
             buffer = ffi.from_buffer(data)
         return cls.__new__(cls)._adopt(new_handle(lib.qb_brain_load, buffer, len(buffer)))
 
+    def export(self, path: AnyPath) -> None:
+        """`save` for shipping: a greedy, frozen brain without replay, optimiser or episodes."""
+        check(lib.qb_brain_export_file(self._handle, encode_path(path)))
+
+    def export_bytes(self) -> bytes:
+        return read_list(lib.qb_brain_export, self._handle, np.uint8).tobytes()
+
     def __reduce__(self) -> tuple[Any, ...]:
         return self.from_bytes, (self.to_bytes(),)
 
@@ -125,6 +151,17 @@ class Brain(Resource):
 
     def act(self, observation: Any, mask: ArrayLike | None = None, greedy: bool = False) -> Action:
         """Chooses an action, and learns nothing."""
+        layout = self._layout
+        # A shortcut that fails has changed nothing, and the full path then says why.
+        if mask is None and layout.plain and type(observation) is np.ndarray:
+            chosen = -1
+            if observation.shape == layout.quick_vector:
+                vector = vector_bytes(observation, observation.shape)
+                chosen = lib.act_vector(self._handle, vector, bool(greedy))
+            elif image := quick_image(observation, layout.quick_pixels):
+                chosen = lib.act_image(self._handle, *image, bool(greedy))
+            if chosen >= 0:
+                return chosen
         batch = Batch(self._layout, observation)
         batch.set_masks(mask)
         actions = batch.expect_actions()
@@ -152,12 +189,19 @@ class Brain(Resource):
         check(lib.qb_brain_update(self._handle, before.struct, after.struct))
 
     def q_values(self, observation: Any) -> NDArray[np.float32]:
-        """The value of each action, or of each combination, the last branch changing fastest."""
+        """The value of each action. With several branches, a table has one for each combination,
+        the last branch changing fastest, and a network has each branch's in turn.
+        """
         return self._read(lib.qb_brain_values, observation, np.float32)
 
     def value(self, observation: Any) -> Any:
         """The state's value: as learnt by a brain of state values, or else its best action's."""
-        return unwrap(np.asarray(self.q_values(observation).max(axis=-1)))
+        values = self.q_values(observation)
+        if self.algorithm not in configs.NETWORKS:
+            return unwrap(np.asarray(values.max(axis=-1)))
+        counts = list(filter(None, self._config().actions))
+        best = np.maximum.reduceat(values, np.cumsum([0, *counts[:-1]]), axis=-1)
+        return unwrap(np.asarray(best.mean(axis=-1)))
 
     def visits(self, observation: Any) -> NDArray[np.uint32]:
         """How often each of `q_values` has learnt from a real step."""
@@ -179,6 +223,55 @@ class Brain(Resource):
     def known_keys(self) -> NDArray[np.uint64]:
         """The keys that have values, in the order first seen."""
         return read_list(lib.qb_brain_keys, self._handle, np.uint64)
+
+    # ---- Networks ----
+
+    def learn(self, updates: int | None = None, *, seconds: float | None = None) -> int:
+        """Makes gradient steps until either limit is reached, and returns how many it finished.
+
+        With neither, it makes one. To keep to `seconds`, it pauses a step for the next call.
+        """
+        finished = ffi.new("uint32_t*")
+        if seconds is not None:
+            most = lib.QB_UNLIMITED if updates is None else whole("updates", updates, bits=31)
+            with blaming("seconds", seconds):
+                check(lib.qb_brain_learn(self._handle, most, seconds, finished))
+            return int(finished[0])
+        wanted, done = 1 if updates is None else whole("updates", updates, bits=62), 0
+        while True:
+            most = min(wanted - done, _UPDATES_PER_CALL)
+            check(lib.qb_brain_learn(self._handle, most, lib.QB_UNLIMITED, finished))
+            done += int(finished[0])
+            if done == wanted or finished[0] < most:
+                return done
+
+    @property
+    def threads(self) -> int:
+        """How many work on a network, the caller's included. Not saved; it changes no result."""
+        return self._threads
+
+    @threads.setter
+    def threads(self, threads: int | None) -> None:
+        if threads is not None and threads != self._threads:
+            check(lib.qb_brain_set_threads(self._handle, whole("threads", threads)))
+            self._threads = threads
+
+    @property
+    def layers(self) -> dict[str, networks.Layer]:
+        """A network's layers by name, in order."""
+        return networks.layers_of(self._handle)
+
+    def weights(self, *, target: bool = False) -> dict[str, NDArray[np.float32]]:
+        """A copy of all that decides a network's outputs, by name. Kernels have Keras's layout."""
+        return networks.weights_of(self._handle, target)
+
+    def set_weights(self, weights: Mapping[str, ArrayLike], *, target: bool = False) -> None:
+        """Replaces any of `weights()`. The target network follows, or with `target` changes alone."""
+        networks.set_weights(self._handle, weights, target)
+
+    def last_update(self) -> networks.Update:
+        """The transitions, losses and gradient of a network's last gradient step."""
+        return networks.last_update(self._handle)
 
     # ---- On a model ----
 
@@ -235,11 +328,14 @@ class Brain(Resource):
         config = self._config()
         configs.apply(config, settings)
         check(lib.qb_brain_configure(self._handle, config))
+        self.threads = settings.get("threads")
 
     @property
     def stats(self) -> Stats:
         stats = read_struct("qb_stats", lib.qb_brain_stats, self._handle)
-        return Stats(**{field.name: getattr(stats, field.name) for field in fields(Stats)})
+        figures = {field.name: getattr(stats, field.name) for field in fields(Stats)}
+        figures["warnings"] = tuple(text for bit, text in _WARNINGS.items() if stats.warnings & bit)
+        return Stats(**figures)
 
     @property
     def epsilon(self) -> float:

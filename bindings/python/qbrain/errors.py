@@ -39,3 +39,7 @@ class VersionError(FormatError):
 
 class DivergedError(Error):
     """Values grow without bound."""
+
+
+class LearningWarning(UserWarning):
+    """`train` has met one of `Stats.warnings`: the brain is probably learning nothing of use."""

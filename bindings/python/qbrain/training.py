@@ -1,14 +1,15 @@
 """Training and testing on a Gymnasium environment, a PettingZoo turn-based game or a `Model`."""
 
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from qbrain._library import whole
 from qbrain.brain import Brain, Episodes
-from qbrain.errors import ArgumentError, StateError
-from qbrain.settings import Settings
+from qbrain.errors import ArgumentError, LearningWarning, StateError
+from qbrain.settings import NETWORKS, Settings
 
 if TYPE_CHECKING:
     from qbrain.play.arenas import Arena, Report
@@ -17,24 +18,29 @@ Watcher = Callable[["Report"], bool | None]
 """Called many times a second with what has happened since. Returning True stops the run."""
 
 
-def _arena(env: Any) -> "Arena":
+def _arena(env: Any, algorithm: str | None) -> "Arena":
     from qbrain.play.arenas import arena_for
 
-    return arena_for(env)
+    return arena_for(env, algorithm)
 
 
 def _new_brain(
-    arena: "Arena", shape: dict[str, Any], algorithm: str | None, steps: int, given: dict[str, Any]
+    arena: "Arena", shape: dict[str, Any], algorithm: str, steps: int, given: dict[str, Any]
 ) -> Brain:
-    from qbrain.play.defaults import default_algorithm, default_settings
+    from qbrain.play.defaults import network_schedules, table_settings
 
-    algorithm = algorithm or default_algorithm(shape)
+    if algorithm in NETWORKS:
+        brain = Brain(algorithm, **(shape | given))
+        schedules = network_schedules(algorithm, brain.stats.alpha, steps)
+        chosen = {"epsilon" if name == "temperature" else name for name in given}
+        brain.configure(**{name: schedules[name] for name in schedules.keys() - chosen})
+        return brain
     if given.get("keys"):
         shape.pop("states", None)
     if "vector" in shape and not {"low", "high"} <= given.keys():
         arena.fill_missing_bounds(shape, given.get("seed", 0))
     return Brain(
-        algorithm, **(shape | default_settings(arena, algorithm, shape, steps, given) | given)
+        algorithm, **(shape | table_settings(arena, algorithm, shape, steps, given) | given)
     )
 
 
@@ -54,6 +60,16 @@ def _watch(reports: Iterable["Report"], watcher: Watcher | None) -> None:
             break
 
 
+def _with_warnings(reports: Iterable["Report"], brain: Brain) -> Iterator["Report"]:
+    """Passes each of a network's warnings on, once."""
+    told: set[str] = set()
+    for count, report in enumerate(reports):
+        for text in set(brain.stats.warnings) - told if count % 5 == 0 else ():
+            told.add(text)
+            warnings.warn(text, LearningWarning, stacklevel=4)
+        yield report
+
+
 def brain_for(
     env: Any,
     algorithm: str | None = None,
@@ -62,9 +78,9 @@ def brain_for(
     **settings: Unpack[Settings],
 ) -> Brain:
     """The untrained brain that `train` would make, with schedules fitted to a run of `steps`."""
-    arena = _arena(env)
+    arena = _arena(env, algorithm)
     return _new_brain(
-        arena, arena.shape(), algorithm, _budget_of_steps(arena, steps), dict(settings)
+        arena, arena.shape(), arena.algorithm, _budget_of_steps(arena, steps), dict(settings)
     )
 
 
@@ -84,10 +100,10 @@ def train(
     """
     from qbrain.play.arenas import Budget
 
-    arena = _arena(env)
+    arena = _arena(env, algorithm if brain is None else brain.algorithm)
     budget = Budget(steps=_budget_of_steps(arena, steps), episode_limit=_limit(episode_limit))
     if brain is None:
-        brain = _new_brain(arena, arena.shape(), algorithm, budget.steps, dict(settings))
+        brain = _new_brain(arena, arena.shape(), arena.algorithm, budget.steps, dict(settings))
         seed = settings.get("seed") or 0
     else:
         if algorithm not in (None, brain.algorithm):
@@ -101,7 +117,12 @@ def train(
     arena.check_fits(brain)
     if brain.frozen:
         raise StateError("the brain is frozen, so it cannot learn: set frozen to False")
-    _watch(arena.play(brain, budget, seed), watcher)
+    if brain.settings.get("learning") == "manual" and watcher is None:
+        raise StateError(
+            "with learning='manual' nothing would be learnt: give a watcher that calls learn"
+        )
+    reports = arena.play(brain, budget, seed)
+    _watch(_with_warnings(reports, brain) if brain.algorithm in NETWORKS else reports, watcher)
     return brain
 
 
@@ -116,13 +137,13 @@ def train_players(
     """`train` for a PettingZoo turn-based game, with a brain of its own for each player."""
     from qbrain.play.arenas import Budget, TurnArena
 
-    arena = TurnArena(env, shared=False)
+    arena = TurnArena(env, algorithm, shared=False)
     budget = Budget(steps=_budget_of_steps(arena, steps))
     seed = whole("seed", settings.get("seed", 0), bits=63)
     share = max(budget.steps // len(arena.seats), 1)
     brains = {
         name: _new_brain(
-            arena, dict(seat.settings), algorithm, share, {**settings, "seed": seed + number}
+            arena, dict(seat.settings), seat.algorithm, share, {**settings, "seed": seed + number}
         )
         for number, (name, seat) in enumerate(arena.seats.items())
     }
@@ -142,7 +163,7 @@ def evaluate(
     """Plays a greedy, frozen copy of the brain, so that the brain itself is untouched."""
     from qbrain.play.arenas import Budget
 
-    arena = _arena(env)
+    arena = _arena(env, brain.algorithm)
     arena.check_fits(brain)
     budget = Budget(episodes=whole("episodes", episodes, 1), episode_limit=_limit(episode_limit))
     returns: list[float] = []
@@ -153,8 +174,7 @@ def evaluate(
         lengths.extend(report.lengths)
         return watcher(report) if watcher else None
 
-    with Brain.from_bytes(brain.to_bytes()) as player:
-        player.configure(greedy=True, frozen=True)
+    with Brain.from_bytes(brain.export_bytes()) as player:
         _watch(arena.play(player, budget, whole("seed", seed, bits=64)), collect)
     return Episodes(np.array(returns), np.array(lengths, np.uint32))
 
@@ -169,14 +189,19 @@ def policy_for(
     from qbrain.play.arenas import GymnasiumArena, TurnArena
 
     if hasattr(env, "agent_iter"):
-        seats = TurnArena(env, shared).seats
+        seats = TurnArena(env, brain.algorithm, shared).seats
         if player not in seats:
             raise ArgumentError(f"player is {player!r}; it must be one of {', '.join(seats)}")
         seat = seats[player]
     else:
-        arena = GymnasiumArena(env)
+        arena = GymnasiumArena(env, brain.algorithm)
         arena.check_fits(brain)
         seat = arena.seat
+
+    if brain.settings.get("frame_stack", 1) > 1:
+        raise ArgumentError(
+            "this brain sees several frames at once, so it plays through an agent: use evaluate"
+        )
 
     def best_action(observation: Any, info: Mapping[str, Any] | None = None) -> Any:
         return seat.to_env(brain.act(*seat.observe(observation, info or {}), greedy=True))

@@ -4,6 +4,17 @@
 
 using namespace qb;
 
+namespace {
+
+template <class Brain>
+qb_status configure(Brain& brain, qb_config config) {
+    QB_TRY(settle_settings(config));
+    QB_TRY(check_only_live_changes(brain.config(), config));
+    return brain.configure(config);
+}
+
+}  // namespace
+
 qb_status qb_config_default(qb_config* config, uint32_t size, qb_algorithm algorithm) {
     QB_REQUIRE_POINTER(config);
     QB_REQUIRE(size == sizeof *config, "size is ", size, "; pass sizeof(qb_config), ",
@@ -15,10 +26,9 @@ qb_status qb_brain_create(const qb_config* config, qb_brain* brain) {
     QB_TRY(check_struct(config, "config"));
     QB_REQUIRE_POINTER(brain);
     const DefaultFloatMode mode;
-    Owned<Brain> created;
-    QB_TRY(make(created));
-    QB_TRY(created->create(*config));
-    return publish(std::move(created), *brain);
+    qb_config settled = *config;
+    QB_TRY(settle_settings(settled));
+    return publish_brain(settled, *brain, [&](auto& self) { return self.create(settled); });
 }
 
 qb_status qb_brain_destroy(qb_brain brain) { return retire(brain, kBrainMember); }
@@ -32,7 +42,7 @@ qb_status qb_brain_share(qb_brain brain) {
 
 qb_status qb_brain_config(qb_brain brain, qb_config* config) {
     QB_TRY(check_struct(config, "config"));
-    return with_brain(brain, [&](Brain& self) -> qb_status {
+    return with_brain(brain, [&](auto& self) -> qb_status {
         *config = self.config();
         return QB_OK;
     });
@@ -40,25 +50,30 @@ qb_status qb_brain_config(qb_brain brain, qb_config* config) {
 
 qb_status qb_brain_configure(qb_brain brain, const qb_config* config) {
     QB_TRY(check_struct(config, "config"));
-    return with_brain(brain, [&](Brain& self) { return self.configure(*config); });
+    return with_brain(brain, [&](auto& self) { return configure(self, *config); });
 }
 
 qb_status qb_brain_set_mode(qb_brain brain, int32_t greedy, int32_t frozen) {
-    return with_brain(brain, [&](Brain& self) {
+    return with_brain(brain, [&](auto& self) {
         qb_config config = self.config();
         config.greedy = greedy;
         config.frozen = frozen;
-        return self.configure(config);
+        return configure(self, config);
     });
 }
 
 qb_status qb_brain_set_clock(qb_brain brain, uint64_t steps, uint64_t episodes) {
-    return with_brain(brain, [&](Brain& self) { return self.set_clock(steps, episodes); });
+    QB_REQUIRE(steps <= kMaxCount && episodes <= kMaxCount, "steps and episodes are ", steps,
+               " and ", episodes, "; each must be from 0 to 2^62");
+    return with_brain(brain, [&](auto& self) -> qb_status {
+        self.set_clock(steps, episodes);
+        return QB_OK;
+    });
 }
 
 qb_status qb_brain_layout(qb_brain brain, qb_layout* layout) {
     QB_TRY(check_struct(layout, "layout"));
-    return with_brain(brain, [&](Brain& self) -> qb_status {
+    return with_brain(brain, [&](auto& self) -> qb_status {
         *layout = self.layout();
         return QB_OK;
     });
@@ -66,7 +81,7 @@ qb_status qb_brain_layout(qb_brain brain, qb_layout* layout) {
 
 qb_status qb_brain_stats(qb_brain brain, qb_stats* stats) {
     QB_TRY(check_struct(stats, "stats"));
-    return with_brain(brain, [&](Brain& self) -> qb_status {
+    return with_brain(brain, [&](auto& self) -> qb_status {
         *stats = self.stats();
         return QB_OK;
     });
@@ -75,36 +90,36 @@ qb_status qb_brain_stats(qb_brain brain, qb_stats* stats) {
 qb_status qb_brain_act(qb_brain brain, const qb_batch* batch, int32_t greedy) {
     QB_TRY(check_batch_struct(batch, "batch"));
     QB_TRY(check_flag(greedy, "greedy"));
-    return with_brain(brain, [&](Brain& self) { return self.act(*batch, greedy != 0); });
+    return with_brain(brain, [&](auto& self) { return self.act(*batch, greedy != 0); });
 }
 
 qb_status qb_brain_update(qb_brain brain, const qb_batch* before, const qb_batch* after) {
     QB_TRY(check_batch_struct(before, "before"));
     QB_TRY(check_batch_struct(after, "after"));
-    return with_brain(brain, [&](Brain& self) { return self.update(*before, *after); });
+    return with_brain(brain, [&](auto& self) { return self.update(*before, *after); });
 }
 
 qb_status qb_brain_values(qb_brain brain, const qb_batch* batch, float* values) {
     QB_TRY(check_batch_struct(batch, "batch"));
     QB_REQUIRE(values != nullptr || batch->count == 0, "values is null");
-    return with_brain(brain, [&](Brain& self) { return self.values(*batch, values); });
+    return with_brain(brain, [&](auto& self) { return self.values(*batch, values); });
 }
 
 qb_status qb_brain_set_values(qb_brain brain, const qb_batch* batch, const float* values) {
     QB_TRY(check_batch_struct(batch, "batch"));
     QB_REQUIRE(values != nullptr || batch->count == 0, "values is null");
-    return with_brain(brain, [&](Brain& self) { return self.set_values(*batch, values); });
+    return with_table(brain, [&](TableBrain& self) { return self.set_values(*batch, values); });
 }
 
 qb_status qb_brain_visits(qb_brain brain, const qb_batch* batch, uint32_t* visits) {
     QB_TRY(check_batch_struct(batch, "batch"));
     QB_REQUIRE(visits != nullptr || batch->count == 0, "visits is null");
-    return with_brain(brain, [&](Brain& self) { return self.visits(*batch, visits); });
+    return with_table(brain, [&](TableBrain& self) { return self.visits(*batch, visits); });
 }
 
 qb_status qb_brain_keys(qb_brain brain, uint64_t* keys, uint64_t capacity, uint64_t* count) {
     QB_REQUIRE_POINTER(count);
-    return with_brain(brain, [&](Brain& self) -> qb_status {
+    return with_table(brain, [&](TableBrain& self) -> qb_status {
         if (self.config().observation != QB_OBSERVE_KEY) {
             return fail(QB_ERROR_STATE, "this brain does not observe keys");
         }

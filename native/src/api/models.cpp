@@ -113,15 +113,16 @@ qb_status qb_model_evaluate(qb_model model, qb_solver* solver, const double* pol
 qb_status qb_brain_seed(qb_brain brain, qb_model model, const double* values, double gamma) {
     QB_REQUIRE_POINTER(values);
     return with_model(model, [&](const Model& rules) {
-        return with_brain(brain,
-                          [&](Brain& self) { return seed_brain(self, rules, values, gamma); });
+        return with_table(brain,
+                          [&](TableBrain& self) { return seed_brain(self, rules, values, gamma); });
     });
 }
 
 qb_status qb_brain_simulate(qb_brain brain, qb_model model, qb_simulation* simulation) {
     QB_TRY(check_struct(simulation, "simulation"));
     return with_model(model, [&](const Model& rules) {
-        return with_brain(
-            brain, [&](Brain& self) { return simulate(self, mint_of(brain), rules, *simulation); });
+        return with_table(brain, [&](TableBrain& self) {
+            return simulate(self, mint_of(brain), rules, *simulation);
+        });
     });
 }

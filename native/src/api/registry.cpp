@@ -33,10 +33,11 @@ qb_status claim_slot(uint32_t& index) {
 
 // Frees what a slot holds, once it has no handle and no user left. Needs the slot's lock.
 void vacate_if_unused(Slot& slot) {
-    if (slot.handle != 0 || slot.model_users != 0) {
+    if (slot.handle != 0 || slot.users != 0) {
         return;
     }
-    Owned<Brain>(std::exchange(slot.brain, nullptr)).reset();
+    Owned<TableBrain>(std::exchange(slot.table, nullptr)).reset();
+    Owned<DeepBrain>(std::exchange(slot.network, nullptr)).reset();
     Owned<Model>(std::exchange(slot.model, nullptr)).reset();
     slot.unshared.store(false, std::memory_order_relaxed);
     vacancy_lock.lock();
@@ -61,8 +62,12 @@ qb_status publish_as(Owned<Object> object, Object* Slot::* place, uint32_t kind,
 
 }  // namespace
 
-qb_status publish(Owned<Brain> brain, qb_brain& handle) {
-    return publish_as(std::move(brain), &Slot::brain, kBrainMember, handle);
+qb_status publish(Owned<TableBrain> brain, qb_brain& handle) {
+    return publish_as(std::move(brain), &Slot::table, kBrainMember, handle);
+}
+
+qb_status publish(Owned<DeepBrain> brain, qb_brain& handle) {
+    return publish_as(std::move(brain), &Slot::network, kBrainMember, handle);
 }
 
 qb_status publish(Owned<Model> model, qb_model& handle) {
@@ -72,6 +77,18 @@ qb_status publish(Owned<Model> model, qb_model& handle) {
 qb_status retire(uint64_t handle, uint32_t kind) {
     return with_object(handle, kind, [](Slot& slot) -> qb_status {
         slot.handle = 0;
+        if (slot.network != nullptr) {
+            // Its threads must be gone when this returns, so the last user cannot be left to free
+            // it.
+            slot.network->stop_learning();
+            ++slot.users;
+            for (unsigned attempt = 0; slot.users > 1; ++attempt) {
+                slot.lock.unlock();
+                back_off(attempt);
+                slot.lock.lock();
+            }
+            --slot.users;
+        }
         vacate_if_unused(slot);
         return QB_OK;
     });
@@ -96,15 +113,23 @@ qb_status bad_object(uint64_t handle, uint32_t kind) {
 qb_status begin_model_use(qb_model handle, const Model*& model) {
     return with_object(handle, kModelMember, [&](Slot& slot) -> qb_status {
         model = slot.model;
-        ++slot.model_users;
+        ++slot.users;
         return QB_OK;
     });
 }
 
-void end_model_use(qb_model handle) {
+qb_status begin_network_use(qb_brain handle, DeepBrain*& network) {
+    return with_network(handle, [&](DeepBrain& self) -> qb_status {
+        network = &self;
+        ++slots[object_slot(handle)].users;
+        return QB_OK;
+    });
+}
+
+void end_use(uint64_t handle) {
     Slot& slot = slots[object_slot(handle)];
     slot.lock.lock();
-    --slot.model_users;
+    --slot.users;
     vacate_if_unused(slot);
     slot.lock.unlock();
 }

@@ -4,6 +4,7 @@
 #include "base/float_mode.h"
 #include "base/handle.h"
 #include "base/lock.h"
+#include "deep/brain.h"
 #include "planning/model.h"
 #include "tabular/brain.h"
 
@@ -14,15 +15,17 @@ struct alignas(kCacheLine) Slot {
     Lock lock;
     std::atomic<bool> unshared{false};
     uint64_t handle = 0;
-    Brain* brain = nullptr;
+    TableBrain* table = nullptr;
+    DeepBrain* network = nullptr;
     Model* model = nullptr;
     HandleMint mint;
-    uint32_t model_users = 0;
+    uint32_t users = 0;  // calls that work on the model or network without the lock
 };
 
 extern constinit Slot slots[QB_MAX_OBJECTS + 1];
 
-[[nodiscard]] qb_status publish(Owned<Brain> brain, qb_brain& handle);
+[[nodiscard]] qb_status publish(Owned<TableBrain> brain, qb_brain& handle);
+[[nodiscard]] qb_status publish(Owned<DeepBrain> brain, qb_brain& handle);
 [[nodiscard]] qb_status publish(Owned<Model> model, qb_model& handle);
 [[nodiscard]] qb_status retire(uint64_t handle, uint32_t kind);
 [[nodiscard]] qb_status bad_object(uint64_t handle, uint32_t kind);
@@ -52,26 +55,79 @@ QB_INLINE qb_status with_object(uint64_t handle, uint32_t kind, Use use) {
     });
 }
 
+// `use` takes either kind of brain.
 template <class Use>
 QB_INLINE qb_status with_brain(qb_brain handle, Use use) {
-    return with_object(handle, kBrainMember, [&](Slot& slot) { return use(*slot.brain); });
+    return with_object(handle, kBrainMember, [&](Slot& slot) {
+        return slot.table != nullptr ? use(*slot.table) : use(*slot.network);
+    });
 }
 
 // The brain itself then checks that the agent is one of its own.
 template <class Use>
 QB_INLINE qb_status with_brain_of(qb_agent handle, Use use) {
     return with_slot(handle, [&](Slot& slot) QB_INLINE_LAMBDA {
-        if (slot.brain == nullptr) [[unlikely]] {
-            return bad_agent(handle);
+        if (slot.table != nullptr) [[likely]] {
+            return use(*slot.table);
         }
-        return use(*slot.brain);
+        return slot.network != nullptr && slot.handle != 0 ? use(*slot.network) : bad_agent(handle);
     });
+}
+
+// Makes a `use` for one kind of brain refuse the other.
+template <class Kind, class Use>
+auto only(Use use) {
+    return [use]<class Given>(Given& brain) -> qb_status {
+        if constexpr (std::is_same_v<Given, Kind>) {
+            return use(brain);
+        } else {
+            return fail(QB_ERROR_STATE, "this is for ",
+                        std::is_same_v<Kind, DeepBrain> ? "networks" : "tables",
+                        ", and the brain learns by ", algorithm_name(brain.config().algorithm));
+        }
+    };
+}
+
+template <class Use>
+qb_status with_table(qb_brain handle, Use use) {
+    return with_brain(handle, only<TableBrain>(use));
+}
+
+template <class Use>
+qb_status with_network(qb_brain handle, Use use) {
+    return with_brain(handle, only<DeepBrain>(use));
+}
+
+// Builds the kind of brain that the settings call for with fill(brain).
+template <class Fill>
+qb_status publish_brain(const qb_config& config, qb_brain& handle, Fill fill) {
+    const auto build = [&](auto brain) -> qb_status {
+        QB_TRY(make(brain));
+        QB_TRY(fill(*brain));
+        return publish(std::move(brain), handle);
+    };
+    return has_network(config) ? build(Owned<DeepBrain>()) : build(Owned<TableBrain>());
+}
+
+// Keeps a network alive while its slot is unlocked, until end_use.
+[[nodiscard]] qb_status begin_network_use(qb_brain handle, DeepBrain*& network);
+void end_use(uint64_t handle);
+
+// Also waits until no other thread is in the middle of learning.
+template <class Use>
+qb_status with_resting_network(qb_brain handle, Use use) {
+    DeepBrain* network = nullptr;
+    QB_TRY(begin_network_use(handle, network));
+    network->learner_lock().lock();
+    const qb_status status = with_network(handle, use);
+    network->learner_lock().unlock();
+    end_use(handle);
+    return status;
 }
 
 // A model never changes, so its lock is held only to count a user in and out, and brains that share
 // one do not wait for each other.
 [[nodiscard]] qb_status begin_model_use(qb_model handle, const Model*& model);
-void end_model_use(qb_model handle);
 
 template <class Use>
 qb_status with_model(qb_model handle, Use use) {
@@ -79,7 +135,7 @@ qb_status with_model(qb_model handle, Use use) {
     QB_TRY(begin_model_use(handle, model));
     const DefaultFloatMode mode;
     const qb_status status = use(*model);
-    end_model_use(handle);
+    end_use(handle);
     return status;
 }
 
@@ -99,11 +155,6 @@ template <class Struct>
         return fail(QB_ERROR_LIMIT, "count is ", count, "; the most in one call is ",
                     int{QB_MAX_AGENTS});
     }
-    return QB_OK;
-}
-
-[[nodiscard]] inline qb_status check_capacity(uint64_t capacity, uint64_t needed) {
-    QB_REQUIRE(capacity >= needed, "capacity is ", capacity, ", but ", needed, " is needed");
     return QB_OK;
 }
 

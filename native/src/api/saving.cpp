@@ -7,16 +7,69 @@ using namespace qb;
 
 namespace {
 
-qb_status measure(const Brain& brain, uint64_t& size) {
+// Runs use(brain) when all that `contents` needs is at rest.
+template <class Use>
+qb_status with_saveable(qb_brain brain, Contents contents, Use use) {
+    qb_config config{};
+    config.size = sizeof config;
+    QB_TRY(qb_brain_config(brain, &config));
+    if (contents == Contents::kPlayOnly || !has_network(config)) {
+        return with_brain(brain, use);
+    }
+    return with_resting_network(brain, [&](DeepBrain& self) {
+        self.finish_update();
+        return use(self);
+    });
+}
+
+template <class Brain>
+qb_status measure(const Brain& brain, Contents contents, uint64_t& size) {
     Writer counter;
-    QB_TRY(brain.write(counter));
+    QB_TRY(brain.write(counter, contents));
     size = counter.size() + kEnvelopeSize;
     return QB_OK;
 }
 
-qb_status write_contents(const Brain& brain, uint8_t* file) {
+template <class Brain>
+qb_status write_contents(const Brain& brain, Contents contents, uint8_t* file) {
     Writer writer(file + kEnvelopeHeaderSize);
-    return brain.write(writer);
+    return brain.write(writer, contents);
+}
+
+qb_status save_to_memory(qb_brain brain, Contents contents, void* buffer, uint64_t capacity,
+                         uint64_t* size) {
+    QB_REQUIRE_POINTER(size);
+    auto* const file = static_cast<uint8_t*>(buffer);
+    uint64_t needed = 0;
+    const auto write = [&](auto& self) -> qb_status {
+        QB_TRY(measure(self, contents, needed));
+        if (file == nullptr) {
+            return QB_OK;
+        }
+        QB_TRY(check_capacity(capacity, needed));
+        return write_contents(self, contents, file);
+    };
+    QB_TRY(with_saveable(brain, contents, write));
+    if (file != nullptr) {
+        seal_envelope(file, needed);
+    }
+    *size = needed;
+    return QB_OK;
+}
+
+qb_status save_to_file(qb_brain brain, Contents contents, const char* path) {
+    QB_REQUIRE(path != nullptr && *path != '\0', "path is null or empty");
+    Array<uint8_t> file;
+    const auto write = [&](auto& self) -> qb_status {
+        uint64_t size = 0;
+        QB_TRY(self.check_not_diverged());
+        QB_TRY(measure(self, contents, size));
+        QB_TRY(file.resize(size));
+        return write_contents(self, contents, file.data());
+    };
+    QB_TRY(with_saveable(brain, contents, write));
+    seal_envelope(file.data(), file.size());
+    return replace_file(path, file.data(), file.size());
 }
 
 qb_status load_from_file(const char* path, qb_brain* brain) {
@@ -36,23 +89,19 @@ qb_status load_from_file(const char* path, qb_brain* brain) {
 }  // namespace
 
 qb_status qb_brain_save(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size) {
-    QB_REQUIRE_POINTER(size);
-    auto* const file = static_cast<uint8_t*>(buffer);
-    uint64_t needed = 0;
-    const auto write = [&](Brain& self) -> qb_status {
-        QB_TRY(measure(self, needed));
-        if (file == nullptr) {
-            return QB_OK;
-        }
-        QB_TRY(check_capacity(capacity, needed));
-        return write_contents(self, file);
-    };
-    QB_TRY(with_brain(brain, write));
-    if (file != nullptr) {
-        seal_envelope(file, needed);
-    }
-    *size = needed;
-    return QB_OK;
+    return save_to_memory(brain, Contents::kAll, buffer, capacity, size);
+}
+
+qb_status qb_brain_export(qb_brain brain, void* buffer, uint64_t capacity, uint64_t* size) {
+    return save_to_memory(brain, Contents::kPlayOnly, buffer, capacity, size);
+}
+
+qb_status qb_brain_save_file(qb_brain brain, const char* path) {
+    return save_to_file(brain, Contents::kAll, path);
+}
+
+qb_status qb_brain_export_file(qb_brain brain, const char* path) {
+    return save_to_file(brain, Contents::kPlayOnly, path);
 }
 
 qb_status qb_brain_load(const void* bytes, uint64_t size, qb_brain* brain) {
@@ -61,25 +110,9 @@ qb_status qb_brain_load(const void* bytes, uint64_t size, qb_brain* brain) {
     const DefaultFloatMode mode;
     Reader contents;
     QB_TRY(open_envelope(static_cast<const uint8_t*>(bytes), size, contents));
-    Owned<Brain> loaded;
-    QB_TRY(make(loaded));
-    QB_TRY(loaded->read(contents));
-    return publish(std::move(loaded), *brain);
-}
-
-qb_status qb_brain_save_file(qb_brain brain, const char* path) {
-    QB_REQUIRE(path != nullptr && *path != '\0', "path is null or empty");
-    Array<uint8_t> file;
-    const auto write = [&](Brain& self) -> qb_status {
-        uint64_t size = 0;
-        QB_TRY(self.check_not_diverged());
-        QB_TRY(measure(self, size));
-        QB_TRY(file.resize(size));
-        return write_contents(self, file.data());
-    };
-    QB_TRY(with_brain(brain, write));
-    seal_envelope(file.data(), file.size());
-    return replace_file(path, file.data(), file.size());
+    qb_config config;
+    QB_TRY(read_settings(contents, config));
+    return publish_brain(config, *brain, [&](auto& self) { return self.read(contents, config); });
 }
 
 qb_status qb_brain_load_file(const char* path, qb_brain* brain) {

@@ -2,7 +2,11 @@
 
 #ifdef QB_HAS_AVX2_CODE
 
+#ifdef _MSC_VER
+#include <intrin.h>
+#else
 #include <cpuid.h>
+#endif
 
 #include <atomic>
 #include <cstdint>
@@ -10,21 +14,40 @@
 namespace qb {
 namespace {
 
+struct Identity {
+    unsigned a, b, c, d;
+};
+
+Identity identify(int leaf) {
+    Identity found{};
+#ifdef _MSC_VER
+    __cpuidex(reinterpret_cast<int*>(&found), leaf, 0);
+#else
+    __cpuid_count(leaf, 0, found.a, found.b, found.c, found.d);
+#endif
+    return found;
+}
+
+unsigned registers_that_the_system_saves() {
+#if defined(__GNUC__) || defined(__clang__)
+    unsigned low = 0;
+    unsigned high = 0;
+    __asm__ volatile("xgetbv" : "=a"(low), "=d"(high) : "c"(0));
+    return low;
+#else
+    return static_cast<unsigned>(_xgetbv(0));
+#endif
+}
+
 bool has_all(unsigned bits, unsigned wanted) { return (bits & wanted) == wanted; }
 
 bool detect_avx2() {
-    unsigned a = 0;
-    unsigned b = 0;
-    unsigned c = 0;
-    unsigned d = 0;
-    if (__get_cpuid(1, &a, &b, &c, &d) == 0 || !has_all(c, bit_OSXSAVE | bit_AVX | bit_POPCNT)) {
-        return false;
-    }
-    // The system must also save the wide registers when it switches threads.
-    constexpr unsigned kSavesSseAndAvx = 6;
-    __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    return has_all(a, kSavesSseAndAvx) && __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 &&
-           has_all(b, bit_AVX2 | bit_BMI | bit_BMI2);
+    constexpr unsigned kFmaPopcntOsxsaveAvx = 1U << 12 | 1U << 23 | 1U << 27 | 1U << 28;
+    constexpr unsigned kSseAndAvxRegisters = 6;
+    constexpr unsigned kBmiAvx2Bmi2 = 1U << 3 | 1U << 5 | 1U << 8;
+    return identify(0).a >= 7 && has_all(identify(1).c, kFmaPopcntOsxsaveAvx) &&
+           has_all(registers_that_the_system_saves(), kSseAndAvxRegisters) &&
+           has_all(identify(7).b, kBmiAvx2Bmi2);
 }
 
 enum class Answer : uint8_t { kUnknown, kNo, kYes };

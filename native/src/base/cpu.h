@@ -3,16 +3,19 @@
 
 #include "base/compiler.h"
 
-// GCC for Windows may spill AVX registers to a misaligned stack, and MSVC has no such attribute.
-#if defined(QB_X64) && !defined(QB_NO_SIMD) && !defined(_MSC_VER) && \
-    (defined(__clang__) || !defined(_WIN32))
+#if defined(QB_X64) && !defined(QB_NO_SIMD)
 #define QB_HAS_AVX2_CODE 1
+#if defined(__GNUC__) || defined(__clang__)
 #define QB_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#else
+#define QB_AVX2  // MSVC has no such attribute, and takes any intrinsic without one
+#endif
 #endif
 
 namespace qb {
 
 #ifdef QB_HAS_AVX2_CODE
+// And FMA, BMI and BMI2, which came with it.
 bool cpu_has_avx2();
 
 template <class Work>

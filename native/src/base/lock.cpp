@@ -9,7 +9,6 @@
 #endif
 
 namespace qb {
-namespace {
 
 // Most calls are over in microseconds; a solve or a large save is worth sleeping through.
 void back_off(unsigned attempt) {
@@ -29,8 +28,6 @@ void back_off(unsigned attempt) {
     }
 #endif
 }
-
-}  // namespace
 
 void Lock::wait() {
     unsigned attempt = 0;

@@ -7,6 +7,9 @@
 
 namespace qb {
 
+// Waits a little: the more attempts so far, the longer.
+void back_off(unsigned attempt);
+
 class Lock {
 public:
     QB_INLINE bool try_lock() { return !held_.exchange(true, std::memory_order_acquire); }
@@ -35,6 +38,26 @@ private:
 
     std::atomic<bool> held_{false};
     std::atomic<bool> waiting_{false};
+};
+
+// Holds a lock, if there is one, for a scope.
+class Holding {
+public:
+    explicit Holding(Lock* lock) : lock_(lock) {
+        if (lock_ != nullptr) {
+            lock_->lock();
+        }
+    }
+    ~Holding() {
+        if (lock_ != nullptr) {
+            lock_->unlock();
+        }
+    }
+    Holding(const Holding&) = delete;
+    Holding& operator=(const Holding&) = delete;
+
+private:
+    Lock* lock_;
 };
 
 }  // namespace qb

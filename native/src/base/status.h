@@ -69,6 +69,11 @@ template <class... Parts>
     return status;
 }
 
+[[nodiscard]] inline qb_status check_capacity(uint64_t capacity, uint64_t needed) {
+    QB_REQUIRE(capacity >= needed, "capacity is ", capacity, ", but ", needed, " is needed");
+    return QB_OK;
+}
+
 // Passes on the status of one entry of several, adding to a failure's message which one it was.
 [[nodiscard]] QB_INLINE qb_status blame_entry(qb_status status, size_t entry, size_t count) {
     return status == QB_OK || count == 1 ? status

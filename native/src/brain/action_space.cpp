@@ -1,17 +1,23 @@
 #include "brain/action_space.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+
+#include "brain/batch.h"
 
 namespace qb {
 
 ActionSpace::ActionSpace(const qb_config& config) {
-    for (; branch_count_ < QB_MAX_BRANCHES && config.actions[branch_count_] != 0; ++branch_count_) {
+    for (; branch_count_ < config.control_count ||
+           (branch_count_ < QB_MAX_BRANCHES && config.actions[branch_count_] != 0);
+         ++branch_count_) {
         Branch& branch = branches_[branch_count_];
         branch.actions = config.actions[branch_count_];
         branch.wraps = config.control_wraps[branch_count_] != 0;
         branch.low = config.control_low[branch_count_];
-        branch.span = static_cast<double>(config.control_high[branch_count_]) - branch.low;
+        branch.high = config.control_high[branch_count_];
+        branch.span = branch.high - branch.low;
         branch.intervals = branch.wraps ? branch.actions : std::max(branch.actions - 1, 1U);
         if (branch.span == 0) {
             branch.span = branch.intervals;
@@ -22,12 +28,16 @@ ActionSpace::ActionSpace(const qb_config& config) {
 }
 
 float ActionSpace::Branch::control(uint32_t action) const {
+    if (actions == 0) {
+        const double share = (static_cast<double>(std::bit_cast<float>(action)) + 1) / 2;
+        return static_cast<float>(std::min(low + span * share, high));
+    }
     return static_cast<float>(low + span * action / intervals);
 }
 
 int32_t ActionSpace::Branch::nearest_action(float control) const {
-    if (std::isnan(control)) {
-        return QB_NO_ACTION;
+    if (std::isnan(control) || actions == 0) {
+        return std::isnan(control) ? QB_NO_ACTION : 0;
     }
     double share = (static_cast<double>(control) - low) / span;
     share = wraps ? share - std::floor(share) : std::clamp(share, 0.0, 1.0);
@@ -65,8 +75,8 @@ qb_status ActionSpace::check_imposed(const qb_batch& batch, size_t entry) const 
         const int32_t action = imposed_on(batch, entry, branch);
         const uint32_t count = branches_[branch].actions;
         if (action != QB_NO_ACTION) {
-            QB_REQUIRE(static_cast<uint32_t>(action) < count, "the action is ", action,
-                       "; it must be from 0 to ", count - 1);
+            QB_REQUIRE(static_cast<uint32_t>(action) < count || continuous(), "the action is ",
+                       action, "; it must be from 0 to ", count - 1);
             QB_REQUIRE(mask == nullptr || mask[action] != 0, "the action is ", action,
                        ", which the mask forbids");
             ++given;
@@ -119,20 +129,55 @@ void ActionSpace::pack_mask(const uint8_t* mask, uint32_t* bits) const {
 
 void ActionSpace::report(const int32_t* combinations, const qb_batch& batch) const {
     for (size_t entry = 0; entry < batch.count; ++entry) {
-        const bool ended = combinations[entry] == QB_NO_ACTION;
+        uint32_t words[QB_MAX_BRANCHES];
         auto rest = static_cast<uint32_t>(combinations[entry]);
         for (uint32_t branch = branch_count_; branch-- > 0;) {
-            const uint32_t action = rest % branches_[branch].actions;
+            words[branch] = rest % branches_[branch].actions;
             rest /= branches_[branch].actions;
-            const size_t at = entry * branch_count_ + branch;
-            if (batch.actions != nullptr) {
-                batch.actions[at] = ended ? QB_NO_ACTION : static_cast<int32_t>(action);
-            }
-            if (batch.controls != nullptr) {
-                batch.controls[at] = ended ? 0 : branches_[branch].control(action);
-            }
+        }
+        report_words(combinations[entry] == QB_NO_ACTION ? nullptr : words, batch, entry);
+    }
+}
+
+bool ActionSpace::is_imposed(const qb_batch& batch, size_t entry) const {
+    return imposes(batch) && imposed_on(batch, entry, 0) != QB_NO_ACTION;
+}
+
+void ActionSpace::imposed_words(const qb_batch& batch, size_t entry, uint32_t* words) const {
+    for (uint32_t index = 0; index < branch_count_; ++index) {
+        if (continuous()) {
+            const Branch& branch = branches_[index];
+            const double control = batch.imposed_controls[entry * branch_count_ + index];
+            const double share = std::clamp((control - branch.low) / branch.span, 0.0, 1.0);
+            words[index] = std::bit_cast<uint32_t>(static_cast<float>(2 * share - 1));
+        } else {
+            words[index] = static_cast<uint32_t>(imposed_on(batch, entry, index));
         }
     }
+}
+
+void ActionSpace::report_words(const uint32_t* words, const qb_batch& batch, size_t entry) const {
+    for (uint32_t branch = 0; branch < branch_count_; ++branch) {
+        const size_t at = entry * branch_count_ + branch;
+        if (batch.actions != nullptr) {
+            batch.actions[at] =
+                words == nullptr ? QB_NO_ACTION : static_cast<int32_t>(words[branch]);
+        }
+        if (batch.controls != nullptr) {
+            batch.controls[at] = words == nullptr ? 0 : branches_[branch].control(words[branch]);
+        }
+    }
+}
+
+bool ActionSpace::holds_words(const uint32_t* words) const {
+    for (uint32_t branch = 0; branch < branch_count_; ++branch) {
+        const bool fits = continuous() ? std::fabs(std::bit_cast<float>(words[branch])) <= 1
+                                       : words[branch] < branches_[branch].actions;
+        if (!fits) {
+            return false;
+        }
+    }
+    return true;
 }
 
 }  // namespace qb

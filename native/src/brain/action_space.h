@@ -1,4 +1,6 @@
-// Branches of actions as the host sees them, and the one numbered combination that a table uses.
+// Branches of actions as the host sees them, and as brains do. A table takes one numbered
+// combination. A network takes a word a branch: the action, or for a continuous branch a float from
+// -1 to 1.
 #pragma once
 
 #include <cstddef>
@@ -14,6 +16,8 @@ public:
     explicit ActionSpace(const qb_config& config);
 
     [[nodiscard]] uint32_t branches() const { return branch_count_; }
+    [[nodiscard]] bool continuous() const { return mask_size_ == 0; }
+    [[nodiscard]] uint32_t actions_of(uint32_t branch) const { return branches_[branch].actions; }
     [[nodiscard]] uint32_t combinations() const { return combinations_; }
     [[nodiscard]] uint32_t mask_size() const { return mask_size_; }
     // The words of a set with one bit a combination.
@@ -32,6 +36,13 @@ public:
     // Writes each entry's combination to the batch's actions and controls.
     void report(const int32_t* combinations, const qb_batch& batch) const;
 
+    // For a checked entry.
+    [[nodiscard]] bool is_imposed(const qb_batch& batch, size_t entry) const;
+    void imposed_words(const qb_batch& batch, size_t entry, uint32_t* words) const;
+    // Null words mean that the episode has ended.
+    void report_words(const uint32_t* words, const qb_batch& batch, size_t entry) const;
+    [[nodiscard]] bool holds_words(const uint32_t* words) const;
+
     // For up to 32 actions of one branch.
     static QB_INLINE uint32_t pack_word(const uint8_t* mask, uint32_t count) {
         uint32_t bits = 0;
@@ -46,6 +57,7 @@ private:
         uint32_t actions;
         bool wraps;
         double low;
+        double high;
         double span;
         double intervals;
 

@@ -45,11 +45,24 @@ inline qb_batch batch_of_one(const qb_agent& agent, const float& reward, const u
 // A copy with only the observations, for calls that ignore the other arrays.
 qb_batch observations_of(const qb_batch& batch);
 
+// Whether any number's size is above `most`, or is NaN.
+bool any_beyond(const float* numbers, size_t count,
+                float most = static_cast<float>(QB_MAX_MAGNITUDE));
+
 [[nodiscard]] qb_status check_reward(float reward);
 [[nodiscard]] qb_status check_rewards(const float* rewards, uint32_t count);
 
 // Checks all that the batch gives but its agents. Of a terminated entry only the reward counts.
 [[nodiscard]] qb_status check_batch(const qb_batch& batch, const qb_config& config,
                                     const ActionSpace& actions);
+
+// Checks the arguments of qb_brain_update, and gives the arrays of `before` that count.
+[[nodiscard]] qb_status check_transitions(const qb_batch& before, const qb_batch& after,
+                                          const qb_config& config, const ActionSpace& actions,
+                                          qb_batch& taken);
+
+// Checks the arguments of qb_brain_act, and gives the arrays that count.
+[[nodiscard]] qb_status check_question(const qb_batch& batch, const qb_config& config,
+                                       const ActionSpace& actions, qb_batch& asked);
 
 }  // namespace qb

@@ -6,7 +6,7 @@
 #include <cstdint>
 
 #include "base/random.h"
-#include "base/schedule.h"
+#include "brain/rates.h"
 
 namespace qb {
 
@@ -50,6 +50,28 @@ struct Progress {
         last_return = total_reward;
         mean_return += (total_reward - mean_return) * weight;
         mean_length += (length - mean_length) * weight;
+    }
+
+    void set_clock(uint64_t new_steps, uint64_t new_episodes) {
+        pulse.steps = new_steps;
+        episodes = new_episodes;
+    }
+
+    [[nodiscard]] qb_stats stats(const Schedules& schedules) const {
+        qb_stats stats{};
+        stats.size = sizeof stats;
+        stats.steps = pulse.steps;
+        stats.episodes = episodes;
+        stats.updates = pulse.updates;
+        (schedules.softmax() ? stats.temperature : stats.epsilon) =
+            schedules.exploration(pulse.steps, episodes);
+        stats.alpha = schedules.alpha().at(pulse.steps, episodes);
+        stats.last_return = last_return;
+        stats.mean_return = mean_return;
+        stats.mean_length = mean_length;
+        stats.td_error = pulse.mean_error();
+        stats.reward_scale = 1;
+        return stats;
     }
 
     template <class Self, class Archive>

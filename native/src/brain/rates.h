@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "base/schedule.h"
+#include "brain/settings.h"
 
 namespace qb {
 
@@ -21,7 +22,7 @@ class Schedules {
 public:
     Schedules() = default;
     explicit Schedules(const qb_config& config)
-        : alpha_(config.alpha),
+        : alpha_(has_network(config) ? config.learning_rate : config.alpha),
           softmax_(config.exploration == QB_SOFTMAX),
           exploration_(config.greedy != 0 ? qb_schedule{}
                        : softmax_         ? config.temperature

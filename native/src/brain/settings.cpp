@@ -5,49 +5,90 @@
 #include <iterator>
 
 #include "base/schedule.h"
+#include "brain/network_settings.h"
+#include "brain/setting_checks.h"
 
 namespace qb {
 namespace {
 
-constexpr const char* kAlgorithmNames[] = {"monte_carlo",    "td",       "sarsa", "q_learning",
-                                           "expected_sarsa", "double_q", "dyna_q"};
+constexpr const char* kAlgorithmNames[] = {
+    "monte_carlo", "td",     "sarsa", "q_learning", "expected_sarsa",
+    "double_q",    "dyna_q", "dqn",   "sac"};
 
 enum class Change : uint8_t { kNever, kLive };
+
+// The brains that a setting is for. In any other it must be 0, and it is not saved.
+enum Family : uint8_t {
+    kTables = 1,
+    kDqn = 2,
+    kSac = 4,
+    kValues = kTables | kDqn,
+    kNetworks = kDqn | kSac,
+    kAll = kTables | kNetworks
+};
+
+Family family_of(const qb_config& config) {
+    return config.algorithm == QB_SAC ? kSac : config.algorithm == QB_DQN ? kDqn : kTables;
+}
 
 // Every setting, in file order.
 template <class Visit>
 void for_each_setting(Visit visit) {
-#define QB_SETTING(field, change) visit(#field, &qb_config::field, Change::change)
-    QB_SETTING(algorithm, kNever);
-    QB_SETTING(seed, kNever);
-    QB_SETTING(memory_limit, kLive);
-    QB_SETTING(observation, kNever);
-    QB_SETTING(states, kNever);
-    QB_SETTING(vector_size, kNever);
-    QB_SETTING(tilings, kNever);
-    QB_SETTING(tiles, kNever);
-    QB_SETTING(vector_low, kNever);
-    QB_SETTING(vector_high, kNever);
-    QB_SETTING(actions, kNever);
-    QB_SETTING(control_low, kNever);
-    QB_SETTING(control_high, kNever);
-    QB_SETTING(control_wraps, kNever);
-    QB_SETTING(gamma, kLive);
-    QB_SETTING(alpha, kLive);
-    QB_SETTING(epsilon, kLive);
-    QB_SETTING(temperature, kLive);
-    QB_SETTING(exploration, kLive);
-    QB_SETTING(initial_value, kNever);
-    QB_SETTING(trace_decay, kNever);
-    QB_SETTING(accumulating_traces, kNever);
-    QB_SETTING(every_visit, kNever);
-    QB_SETTING(state_values, kNever);
-    QB_SETTING(count_visits, kNever);
-    QB_SETTING(planning_steps, kLive);
-    QB_SETTING(replay_capacity, kNever);
-    QB_SETTING(replay_updates, kLive);
-    QB_SETTING(greedy, kLive);
-    QB_SETTING(frozen, kLive);
+#define QB_SETTING(field, change, family) visit(#field, &qb_config::field, Change::change, family)
+    QB_SETTING(algorithm, kNever, kAll);
+    QB_SETTING(seed, kNever, kAll);
+    QB_SETTING(memory_limit, kLive, kAll);
+    QB_SETTING(observation, kNever, kAll);
+    QB_SETTING(states, kNever, kAll);
+    QB_SETTING(vector_size, kNever, kAll);
+    QB_SETTING(tilings, kNever, kTables);
+    QB_SETTING(tiles, kNever, kTables);
+    QB_SETTING(vector_low, kNever, kTables);
+    QB_SETTING(vector_high, kNever, kTables);
+    QB_SETTING(image_height, kNever, kNetworks);
+    QB_SETTING(image_width, kNever, kNetworks);
+    QB_SETTING(image_channels, kNever, kNetworks);
+    QB_SETTING(frame_stack, kNever, kNetworks);
+    QB_SETTING(actions, kNever, kValues);
+    QB_SETTING(control_low, kNever, kAll);
+    QB_SETTING(control_high, kNever, kAll);
+    QB_SETTING(control_wraps, kNever, kValues);
+    QB_SETTING(control_count, kNever, kSac);
+    QB_SETTING(gamma, kLive, kAll);
+    QB_SETTING(alpha, kLive, kTables);
+    QB_SETTING(epsilon, kLive, kValues);
+    QB_SETTING(temperature, kLive, kValues);
+    QB_SETTING(exploration, kLive, kValues);
+    QB_SETTING(initial_value, kNever, kTables);
+    QB_SETTING(trace_decay, kNever, kTables);
+    QB_SETTING(accumulating_traces, kNever, kTables);
+    QB_SETTING(every_visit, kNever, kTables);
+    QB_SETTING(state_values, kNever, kTables);
+    QB_SETTING(count_visits, kNever, kTables);
+    QB_SETTING(planning_steps, kLive, kTables);
+    QB_SETTING(replay_capacity, kNever, kAll);
+    QB_SETTING(replay_updates, kLive, kTables);
+    QB_SETTING(greedy, kLive, kAll);
+    QB_SETTING(frozen, kLive, kAll);
+    QB_SETTING(hidden, kNever, kNetworks);
+    QB_SETTING(conv_filters, kNever, kNetworks);
+    QB_SETTING(conv_kernels, kNever, kNetworks);
+    QB_SETTING(conv_strides, kNever, kNetworks);
+    QB_SETTING(learning_rate, kLive, kNetworks);
+    QB_SETTING(updates_per_step, kLive, kNetworks);
+    QB_SETTING(target_rate, kLive, kNetworks);
+    QB_SETTING(max_gradient_norm, kLive, kNetworks);
+    QB_SETTING(imitation, kLive, kDqn);
+    QB_SETTING(entropy_weight, kNever, kSac);
+    QB_SETTING(batch, kNever, kNetworks);
+    QB_SETTING(warmup, kLive, kNetworks);
+    QB_SETTING(n_step, kLive, kNetworks);
+    QB_SETTING(target_period, kLive, kNetworks);
+    QB_SETTING(manual_learning, kLive, kNetworks);
+    QB_SETTING(double_q, kLive, kDqn);
+    QB_SETTING(duelling, kNever, kDqn);
+    QB_SETTING(normalise, kNever, kNetworks);
+    QB_SETTING(scale_rewards, kNever, kNetworks);
 #undef QB_SETTING
 }
 
@@ -69,23 +110,20 @@ qb_status check_algorithm(qb_algorithm algorithm) {
     return QB_OK;
 }
 
-template <class Number>
-qb_status check_range(Number value, const char* name, std::type_identity_t<Number> low,
-                      std::type_identity_t<Number> high) {
-    QB_REQUIRE(value >= low && value <= high, name, " is ", value, "; it must be from ", low,
-               " to ", high);
+qb_status check_family(const qb_config& config) {
+    const char* foreign = nullptr;
+    for_each_setting([&](const char* name, auto field, Change /*change*/, Family family) {
+        const uint8_t* const bytes = bytes_of(config.*field);
+        if (foreign == nullptr && (family & family_of(config)) == 0 &&
+            std::any_of(bytes, bytes + sizeof(config.*field),
+                        [](uint8_t byte) { return byte != 0; })) {
+            foreign = name;
+        }
+    });
+    const bool has_twin = foreign != nullptr && std::string_view(foreign) == "alpha";
+    QB_REQUIRE(foreign == nullptr, foreign, " does not apply to ", algorithm_name(config.algorithm),
+               has_twin ? ", whose step size is learning_rate" : "");
     return QB_OK;
-}
-
-qb_status check_bounds(float low, float high, const char* what, size_t index) {
-    QB_REQUIRE(is_moderate(low) && is_moderate(high) && low < high, what, " ", index,
-               " ranges from ", low, " to ", high, "; both must be finite, and low below high");
-    return QB_OK;
-}
-
-template <class Item, size_t Size>
-void clear_from(Item (&items)[Size], size_t first) {
-    std::fill(items + first, items + Size, Item{});
 }
 
 qb_status settle_tiles(qb_config& config) {
@@ -109,12 +147,17 @@ qb_status settle_tiles(qb_config& config) {
 }
 
 qb_status settle_observation(qb_config& config) {
-    QB_TRY(check_range(config.observation, "observation", QB_OBSERVE_INDEX, QB_OBSERVE_VECTOR));
+    const bool network = has_network(config);
     if (config.observation == QB_OBSERVE_INDEX) {
-        QB_TRY(check_range(config.states, "states", 1, QB_MAX_STATES));
+        QB_TRY(check_range(config.states, "states", 1, network ? QB_MAX_INPUTS : QB_MAX_STATES));
     } else {
         QB_REQUIRE(config.states == 0, "states is ", config.states,
                    ", but applies only to observations that are an index");
+    }
+    if (config.observation == QB_OBSERVE_IMAGE ||
+        (network && config.observation == QB_OBSERVE_VECTOR)) {
+        return check_range(config.vector_size, "vector_size",
+                           config.observation == QB_OBSERVE_IMAGE ? 0 : 1, QB_MAX_INPUTS);
     }
     if (config.observation == QB_OBSERVE_VECTOR) {
         QB_TRY(settle_tiles(config));
@@ -128,17 +171,28 @@ qb_status settle_observation(qb_config& config) {
     return QB_OK;
 }
 
+qb_status settle_controls(qb_config& config) {
+    QB_TRY(check_range(config.control_count, "control_count", 1, QB_MAX_BRANCHES));
+    for (size_t i = 0; i < config.control_count; ++i) {
+        QB_TRY(check_bounds(config.control_low[i], config.control_high[i], "control", i));
+    }
+    clear_from(config.control_low, config.control_count);
+    clear_from(config.control_high, config.control_count);
+    return QB_OK;
+}
+
 qb_status settle_actions(qb_config& config) {
     if (config.state_values != 0 && config.actions[0] == 0) {
         config.actions[0] = 1;
     }
     QB_TRY(check_range(config.actions[0], "actions", 1, QB_MAX_ACTIONS));
-    uint64_t combinations = 1;
+    const bool summed = has_network(config);
+    uint64_t values = summed ? 0 : 1;
     size_t branch = 0;
     for (; branch < QB_MAX_BRANCHES && config.actions[branch] != 0; ++branch) {
-        combinations *= config.actions[branch];
-        QB_REQUIRE(combinations <= QB_MAX_ACTIONS, "the first ", branch + 1, " branches have ",
-                   combinations, " combinations of actions; the most is ", int{QB_MAX_ACTIONS});
+        values = summed ? values + config.actions[branch] : values * config.actions[branch];
+        QB_REQUIRE(values <= QB_MAX_ACTIONS, "the first ", branch + 1, " branches have ", values,
+                   summed ? "" : " combinations of", " actions; the most is ", int{QB_MAX_ACTIONS});
         const float low = config.control_low[branch];
         const float high = config.control_high[branch];
         QB_TRY(check_flag(config.control_wraps[branch], "control_wraps"));
@@ -166,7 +220,9 @@ qb_status settle_rates(qb_config& config) {
     QB_TRY(check_range(config.exploration, "exploration", QB_EPSILON_GREEDY, QB_SOFTMAX));
     QB_TRY(settle_schedule(config.alpha, "alpha", 0, 1));
     QB_TRY(settle_schedule(config.epsilon, "epsilon", 0, 1));
-    QB_TRY(settle_schedule(config.temperature, "temperature", 1e-30, 1e30));
+    if (config.algorithm != QB_SAC) {
+        QB_TRY(settle_schedule(config.temperature, "temperature", 1e-30, 1e30));
+    }
     QB_REQUIRE(config.epsilon.clock != QB_BY_VISIT && config.temperature.clock != QB_BY_VISIT,
                "epsilon and temperature go by step or by episode; only alpha can go by visit");
     if (config.alpha.clock == QB_BY_VISIT || config.algorithm == QB_MONTE_CARLO) {
@@ -220,19 +276,33 @@ qb_status default_settings(qb_config& config, qb_algorithm algorithm) {
     config.algorithm = algorithm;
     config.memory_limit = uint64_t{1} << 30;
     config.gamma = 0.99;
+    if (algorithm != QB_SAC) {
+        config.epsilon.start = 0.1;
+        config.temperature.start = 1;
+    }
+    if (has_network(config)) {
+        default_network_settings(config);
+        return QB_OK;
+    }
     // Large steps while a value is new, small ones once they would only add noise.
     config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0.001, 20};
     if (algorithm == QB_MONTE_CARLO) {
         config.alpha = {QB_HARMONIC, QB_BY_VISIT, 1, 0, 1};
     }
-    config.epsilon.start = 0.1;
-    config.temperature.start = 1;
     config.planning_steps = algorithm == QB_DYNA_Q ? 10 : 0;
     return QB_OK;
 }
 
 qb_status settle_settings(qb_config& config) {
     QB_TRY(check_algorithm(config.algorithm));
+    QB_TRY(check_range(config.observation, "observation", QB_OBSERVE_INDEX, QB_OBSERVE_IMAGE));
+    QB_REQUIRE(
+        config.observation != (has_network(config) ? QB_OBSERVE_KEY : QB_OBSERVE_IMAGE),
+        algorithm_name(config.algorithm),
+        has_network(config)
+            ? " cannot observe keys, which say nothing of each other: use a vector or an image"
+            : " cannot observe an image: use dqn or sac");
+    QB_TRY(check_family(config));
     QB_TRY(check_flag(config.accumulating_traces, "accumulating_traces"));
     QB_TRY(check_flag(config.every_visit, "every_visit"));
     QB_TRY(check_flag(config.state_values, "state_values"));
@@ -245,20 +315,20 @@ qb_status settle_settings(qb_config& config) {
     if (config.algorithm == QB_TD) {
         config.state_values = 1;
     }
-    if (config.replay_capacity != 0 && config.replay_updates == 0) {
+    if (config.replay_capacity != 0 && config.replay_updates == 0 && !has_network(config)) {
         config.replay_updates = 4;
     }
     QB_TRY(settle_observation(config));
-    QB_TRY(settle_actions(config));
+    QB_TRY(config.algorithm == QB_SAC ? settle_controls(config) : settle_actions(config));
     QB_TRY(settle_rates(config));
-    return check_combinations(config);
+    return has_network(config) ? settle_network_settings(config) : check_combinations(config);
 }
 
 qb_status check_only_live_changes(const qb_config& old, const qb_config& wanted) {
     QB_REQUIRE(old.count_visits != 0 || wanted.alpha.clock != QB_BY_VISIT,
                "alpha cannot go by visit: this brain was created without count_visits");
     const char* changed = nullptr;
-    for_each_setting([&](const char* name, auto field, Change change) {
+    for_each_setting([&](const char* name, auto field, Change change, Family /*family*/) {
         if (changed == nullptr && change == Change::kNever &&
             std::memcmp(bytes_of(old.*field), bytes_of(wanted.*field), sizeof(old.*field)) != 0) {
             changed = name;
@@ -268,22 +338,27 @@ qb_status check_only_live_changes(const qb_config& old, const qb_config& wanted)
     return QB_OK;
 }
 
-void write_settings(Writer& writer, const qb_config& config) {
-    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/) {
-        writer.array(bytes_of(config.*field), sizeof(config.*field));
+void write_settings(Writer& writer, const qb_config& config, Contents contents) {
+    qb_config saved = config;
+    if (contents == Contents::kPlayOnly) {
+        saved.greedy = saved.frozen = 1;
+    }
+    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/, Family family) {
+        if ((family & family_of(saved)) != 0) {
+            writer.array(bytes_of(saved.*field), sizeof(saved.*field));
+        }
     });
 }
 
 qb_status read_settings(Reader& reader, qb_config& config) {
     config = {};
     config.size = sizeof config;
-    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/) {
-        reader.array(reinterpret_cast<uint8_t*>(&(config.*field)), sizeof(config.*field));
+    for_each_setting([&](const char* /*name*/, auto field, Change /*change*/, Family family) {
+        if ((family & family_of(config)) != 0) {
+            reader.array(reinterpret_cast<uint8_t*>(&(config.*field)), sizeof(config.*field));
+        }
     });
-    if (settle_settings(config) != QB_OK) {
-        return fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error());
-    }
-    return QB_OK;
+    return blame_file(settle_settings(config));
 }
 
 }  // namespace qb

@@ -6,6 +6,11 @@
 
 namespace qb {
 
+// What a saved brain holds.
+enum class Contents : uint8_t { kAll, kPlayOnly };
+
+constexpr bool has_network(const qb_config& config) { return config.algorithm >= QB_DQN; }
+
 [[nodiscard]] qb_status default_settings(qb_config& config, qb_algorithm algorithm);
 
 // Refuses wrong settings and fills in automatic ones. Settling twice changes nothing more.
@@ -16,7 +21,7 @@ namespace qb {
 
 [[nodiscard]] qb_status check_flag(int32_t flag, const char* name);
 
-void write_settings(Writer& writer, const qb_config& config);
+void write_settings(Writer& writer, const qb_config& config, Contents contents);
 [[nodiscard]] qb_status read_settings(Reader& reader, qb_config& config);
 
 const char* algorithm_name(qb_algorithm algorithm);

@@ -94,6 +94,13 @@ private:
     bool ran_out_ = false;
 };
 
+// Settings that a file should never have held are its damage, not the caller's mistake.
+[[nodiscard]] inline qb_status blame_file(qb_status status) {
+    return status == QB_ERROR_ARGUMENT || status == QB_ERROR_LIMIT
+               ? fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error())
+               : status;
+}
+
 }  // namespace qb
 
 // Refuses a file in which `condition` does not hold.

@@ -4,7 +4,7 @@
 
 namespace qb {
 
-qb_status Brain::shape(const qb_config& settled) {
+qb_status TableBrain::shape(const qb_config& settled) {
     parts_.config = settled;
     parts_.actions = ActionSpace(settled);
     parts_.tilings = std::max(settled.tilings, 1U);
@@ -32,13 +32,13 @@ qb_status Brain::shape(const qb_config& settled) {
     return chosen_.reserve(1);
 }
 
-qb_status Brain::check_memory_limit(uint64_t bytes) const {
+qb_status TableBrain::check_memory_limit(uint64_t bytes) const {
     QB_TRY(parts_.table.check_memory_limit(bytes));
     QB_TRY(parts_.replay.check_memory_limit(bytes));
     return parts_.world.check_memory_limit(bytes);
 }
 
-void Brain::apply_live_settings() {
+void TableBrain::apply_live_settings() {
     const qb_config& config = parts_.config;
     parts_.gamma = static_cast<float>(config.gamma);
     parts_.trace_fade = static_cast<float>(config.gamma * config.trace_decay);
@@ -54,34 +54,25 @@ void Brain::apply_live_settings() {
     direct_states_ = direct && parts_.progress.diverged == 0 ? config.states : 0;
 }
 
-qb_status Brain::create(const qb_config& config) {
-    qb_config settled = config;
-    QB_TRY(settle_settings(settled));
+qb_status TableBrain::create(const qb_config& settled) {
     parts_.progress.pulse.random = Random::seeded(settled.seed);
     QB_TRY(shape(settled));
     return parts_.table.create();
 }
 
-qb_status Brain::configure(const qb_config& config) {
-    qb_config settled = config;
-    QB_TRY(settle_settings(settled));
-    QB_TRY(check_only_live_changes(parts_.config, settled));
+qb_status TableBrain::configure(const qb_config& settled) {
     QB_TRY(check_memory_limit(settled.memory_limit));
     parts_.config = settled;
     apply_live_settings();
     return QB_OK;
 }
 
-qb_status Brain::set_clock(uint64_t steps, uint64_t episodes) {
-    QB_REQUIRE(steps <= kMaxCount && episodes <= kMaxCount, "steps and episodes are ", steps,
-               " and ", episodes, "; each must be from 0 to 2^62");
-    parts_.progress.pulse.steps = steps;
-    parts_.progress.episodes = episodes;
+void TableBrain::set_clock(uint64_t steps, uint64_t episodes) {
+    parts_.progress.set_clock(steps, episodes);
     parts_.refresh_rates();
-    return QB_OK;
 }
 
-qb_status Brain::check_not_diverged() const {
+qb_status TableBrain::check_not_diverged() const {
     if (parts_.progress.diverged != 0) {
         return fail(QB_ERROR_DIVERGED,
                     "the values have diverged: load the last good save, and lower alpha, gamma or "
@@ -90,28 +81,15 @@ qb_status Brain::check_not_diverged() const {
     return QB_OK;
 }
 
-qb_layout Brain::layout() const {
+qb_layout TableBrain::layout() const {
     return {sizeof(qb_layout), parts_.actions.branches(), parts_.actions.mask_size(),
             parts_.table.row_shape().values, parts_.config.vector_size};
 }
 
-qb_stats Brain::stats() const {
-    const Progress& progress = parts_.progress;
-    const double exploration =
-        parts_.schedules.exploration(progress.pulse.steps, progress.episodes);
-    qb_stats stats{};
-    stats.size = sizeof stats;
+qb_stats TableBrain::stats() const {
+    qb_stats stats = parts_.progress.stats(parts_.schedules);
     stats.agents = parts_.agents.count();
-    stats.steps = progress.pulse.steps;
-    stats.episodes = progress.episodes;
-    stats.updates = progress.pulse.updates;
     stats.states = parts_.table.states();
-    (parts_.schedules.softmax() ? stats.temperature : stats.epsilon) = exploration;
-    stats.alpha = parts_.schedules.alpha().at(progress.pulse.steps, progress.episodes);
-    stats.last_return = progress.last_return;
-    stats.mean_return = progress.mean_return;
-    stats.mean_length = progress.mean_length;
-    stats.td_error = progress.pulse.mean_error();
     return stats;
 }
 

@@ -4,16 +4,18 @@
 #pragma once
 
 #include "base/portable_math.h"
+#include "brain/settings.h"
 #include "tabular/parts.h"
 #include "tabular/tile_coder.h"
 
 namespace qb {
 
-class Brain {
+class TableBrain {
 public:
-    [[nodiscard]] qb_status create(const qb_config& config);
-    [[nodiscard]] qb_status configure(const qb_config& config);
-    [[nodiscard]] qb_status set_clock(uint64_t steps, uint64_t episodes);
+    // These take settled settings.
+    [[nodiscard]] qb_status create(const qb_config& settled);
+    [[nodiscard]] qb_status configure(const qb_config& settled);
+    void set_clock(uint64_t steps, uint64_t episodes);
 
     [[nodiscard]] const qb_config& config() const { return parts_.config; }
     [[nodiscard]] qb_layout layout() const;
@@ -25,8 +27,6 @@ public:
     [[nodiscard]] qb_status step(const qb_batch& batch);
     [[nodiscard]] qb_status act(const qb_batch& batch, bool greedy);
     [[nodiscard]] qb_status update(const qb_batch& before, const qb_batch& after);
-    [[nodiscard]] qb_status add_rewards(uint32_t count, const qb_agent* handles,
-                                        const float* rewards);
 
     // Checks and reserves for terminating the episode among `players` others, which then cannot
     // fail.
@@ -51,8 +51,8 @@ public:
                                        uint32_t least_visits = 0);
     [[nodiscard]] const Table& table() const { return parts_.table; }
 
-    [[nodiscard]] qb_status write(Writer& writer) const;
-    [[nodiscard]] qb_status read(Reader& reader);
+    [[nodiscard]] qb_status write(Writer& writer, Contents contents) const;
+    [[nodiscard]] qb_status read(Reader& reader, const qb_config& config);
 
 private:
     [[nodiscard]] qb_status shape(const qb_config& settled);
@@ -85,7 +85,6 @@ private:
     Array<uint64_t> keys_;
     Array<uint8_t> wanted_;
     Array<int32_t> chosen_;
-    Array<float> pending_before_;
 };
 
 }  // namespace qb

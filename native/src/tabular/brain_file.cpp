@@ -4,29 +4,24 @@
 
 namespace qb {
 
-qb_status Brain::write(Writer& writer) const {
-    write_settings(writer, parts_.config);
+qb_status TableBrain::write(Writer& writer, Contents contents) const {
+    const bool all = contents == Contents::kAll;
+    write_settings(writer, parts_.config, contents);
     Progress::describe(parts_.progress, writer);
     parts_.table.write(writer);
     if (parts_.config.replay_capacity != 0) {
-        parts_.replay.write(writer);
+        all ? parts_.replay.write(writer) : Replay().write(writer);
     }
     if (parts_.config.algorithm == QB_DYNA_Q) {
-        parts_.world.write(writer);
+        all ? parts_.world.write(writer) : WorldModel().write(writer);
     }
-    return parts_.agents.write(writer, parts_.table);
+    return all ? parts_.agents.write(writer, parts_.table) : Agents().write(writer, parts_.table);
 }
 
-qb_status Brain::read(Reader& reader) {
-    qb_config config;
-    QB_TRY(read_settings(reader, config));
+qb_status TableBrain::read(Reader& reader, const qb_config& config) {
     Progress::describe(parts_.progress, reader);
     QB_EXPECT(parts_.progress.plausible(), "statistics");
-    if (const qb_status status = shape(config); status != QB_OK) {
-        return status == QB_ERROR_LIMIT
-                   ? fail(QB_ERROR_FORMAT, "the brain is damaged: ", last_error())
-                   : status;
-    }
+    QB_TRY(blame_file(shape(config)));
     QB_TRY(parts_.table.read(reader));
     if (config.replay_capacity != 0) {
         QB_TRY(parts_.replay.read(reader, parts_.table));

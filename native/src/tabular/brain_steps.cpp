@@ -4,7 +4,7 @@
 
 namespace qb {
 
-void Brain::write_keys(const qb_batch& batch, size_t entry, size_t place) {
+void TableBrain::write_keys(const qb_batch& batch, size_t entry, size_t place) {
     const uint32_t tilings = parts_.tilings;
     uint64_t* const keys = &keys_[place * tilings];
     const bool wanted = !is_terminated(batch, entry);
@@ -18,7 +18,7 @@ void Brain::write_keys(const qb_batch& batch, size_t entry, size_t place) {
     }
 }
 
-qb_status Brain::find_rows(const qb_batch& batch, Table::Unseen unseen) {
+qb_status TableBrain::find_rows(const qb_batch& batch, Table::Unseen unseen) {
     const size_t count = batch.count;
     const uint64_t total = uint64_t{count} * parts_.tilings;
     QB_TRY(rows_.resize(total));
@@ -52,7 +52,7 @@ qb_status Brain::find_rows(const qb_batch& batch, Table::Unseen unseen) {
     return parts_.table.resolve(keys_.data(), keys_.size(), wanted_.data(), unseen, rows);
 }
 
-qb_status Brain::find_rows(const qb_batch& before, const qb_batch& after) {
+qb_status TableBrain::find_rows(const qb_batch& before, const qb_batch& after) {
     const uint64_t total = uint64_t{before.count} * 2 * parts_.tilings;
     QB_TRY(rows_.resize(total));
     QB_TRY(keys_.resize(total));
@@ -70,12 +70,12 @@ qb_status Brain::find_rows(const qb_batch& before, const qb_batch& after) {
                                 rows_.data());
 }
 
-qb_status Brain::check_and_find_rows(const qb_batch& batch, Table::Unseen unseen) {
+qb_status TableBrain::check_and_find_rows(const qb_batch& batch, Table::Unseen unseen) {
     QB_TRY(check_batch(batch, parts_.config, parts_.actions));
     return find_rows(batch, unseen);
 }
 
-qb_status Brain::reserve_footprints(const Agent& agent, uint32_t steps, bool ending) {
+qb_status TableBrain::reserve_footprints(const Agent& agent, uint32_t steps, bool ending) {
     Array<Footprint>& footprints = parts_.agents.memory(agent).footprints;
     const uint64_t wanted = footprints.size() + uint64_t{steps} * parts_.tilings;
     if (parts_.config.algorithm == QB_MONTE_CARLO && !ending && wanted >= QB_MAX_TRAJECTORY) {
@@ -86,7 +86,7 @@ qb_status Brain::reserve_footprints(const Agent& agent, uint32_t steps, bool end
     return footprints.reserve(wanted);
 }
 
-qb_status Brain::reserve_footprints(const qb_batch& batch, Agent* const* crowd) {
+qb_status TableBrain::reserve_footprints(const qb_batch& batch, Agent* const* crowd) {
     Agents& agents = parts_.agents;
     qb_status status = QB_OK;
     // An agent may appear more than once.
@@ -102,13 +102,13 @@ qb_status Brain::reserve_footprints(const qb_batch& batch, Agent* const* crowd) 
     return status;
 }
 
-qb_status Brain::prepare_learning(uint32_t transitions) {
+qb_status TableBrain::prepare_learning(uint32_t transitions) {
     QB_TRY(check_not_diverged());
     return parts_.config.algorithm == QB_DYNA_Q ? parts_.world.reserve(transitions)
                                                 : parts_.replay.reserve(transitions);
 }
 
-qb_status Brain::prepare_end(qb_agent handle, uint32_t players) {
+qb_status TableBrain::prepare_end(qb_agent handle, uint32_t players) {
     const Agent* const agent = parts_.agents.find(handle);
     if (agent == nullptr) {
         return bad_agent(handle);
@@ -121,7 +121,7 @@ qb_status Brain::prepare_end(qb_agent handle, uint32_t players) {
 }
 
 // With one branch, a combination is the action itself, and goes straight to the host.
-qb_status Brain::reserve_chosen(const qb_batch& batch, int32_t*& chosen) {
+qb_status TableBrain::reserve_chosen(const qb_batch& batch, int32_t*& chosen) {
     if (parts_.actions.branches() == 1 && batch.actions != nullptr) {
         chosen = batch.actions;
         return QB_OK;
@@ -131,13 +131,13 @@ qb_status Brain::reserve_chosen(const qb_batch& batch, int32_t*& chosen) {
     return QB_OK;
 }
 
-void Brain::report_chosen(const qb_batch& batch, const int32_t* chosen) const {
+void TableBrain::report_chosen(const qb_batch& batch, const int32_t* chosen) const {
     if (batch.controls != nullptr || (batch.actions != nullptr && batch.actions != chosen)) {
         parts_.actions.report(chosen, batch);
     }
 }
 
-qb_status Brain::step(const qb_batch& batch) {
+qb_status TableBrain::step(const qb_batch& batch) {
     Agent* const* crowd = nullptr;
     QB_TRY(parts_.agents.gather(batch.count, batch.agents, crowd));
     QB_TRY(check_batch(batch, parts_.config, parts_.actions));
@@ -154,8 +154,8 @@ qb_status Brain::step(const qb_batch& batch) {
     return QB_OK;
 }
 
-qb_status Brain::step_one_with_checks(qb_agent handle, uint64_t state, float reward,
-                                      const uint8_t* mask, int32_t* actions) {
+qb_status TableBrain::step_one_with_checks(qb_agent handle, uint64_t state, float reward,
+                                           const uint8_t* mask, int32_t* actions) {
     QB_REQUIRE_POINTER(actions);
     const qb_config& config = parts_.config;
     Agent* const agent = parts_.agents.find(handle);
@@ -182,70 +182,27 @@ qb_status Brain::step_one_with_checks(qb_agent handle, uint64_t state, float rew
     return step(batch);
 }
 
-qb_status Brain::act(const qb_batch& batch, bool greedy) {
-    qb_batch asked = observations_of(batch);
-    asked.masks = batch.masks;
-    QB_REQUIRE(batch.actions != nullptr || batch.controls != nullptr,
-               "actions and controls are both null");
+qb_status TableBrain::act(const qb_batch& batch, bool greedy) {
+    qb_batch asked;
+    QB_TRY(check_question(batch, parts_.config, parts_.actions, asked));
     int32_t* chosen = nullptr;
     QB_TRY(reserve_chosen(batch, chosen));
-    QB_TRY(check_and_find_rows(asked, Table::Unseen::kBlank));
+    QB_TRY(find_rows(asked, Table::Unseen::kBlank));
     kernels_.act(parts_, {asked, rows_.data()}, greedy, chosen);
     report_chosen(batch, chosen);
     return QB_OK;
 }
 
-qb_status Brain::update(const qb_batch& before, const qb_batch& after) {
+qb_status TableBrain::update(const qb_batch& before, const qb_batch& after) {
     if (kernels_.update == nullptr) {
         return fail(QB_ERROR_STATE,
                     "monte_carlo learns from whole episodes: use an agent, and impose its actions");
     }
-    if (parts_.config.frozen != 0) {
-        return fail(QB_ERROR_STATE, "the brain is frozen, so it cannot learn");
-    }
-    QB_REQUIRE(before.count == after.count, "before has ", before.count, " entries, but after has ",
-               after.count);
-    qb_batch taken = observations_of(before);
-    taken.imposed = before.imposed;
-    taken.imposed_controls = before.imposed_controls;
-    QB_TRY(check_batch(taken, parts_.config, parts_.actions));
-    for (size_t entry = 0; entry < taken.count && parts_.config.state_values == 0; ++entry) {
-        if (!imposes(taken) || parts_.actions.imposed(taken, entry) == QB_NO_ACTION) {
-            return blame_entry(fail(QB_ERROR_ARGUMENT, "the action taken is missing"), entry,
-                               taken.count);
-        }
-    }
-    QB_TRY(check_batch(after, parts_.config, parts_.actions));
+    qb_batch taken;
+    QB_TRY(check_transitions(before, after, parts_.config, parts_.actions, taken));
     QB_TRY(prepare_learning(after.count));
     QB_TRY(find_rows(taken, after));
     kernels_.update(parts_, taken, after, rows_.data());
-    return QB_OK;
-}
-
-qb_status Brain::add_rewards(uint32_t count, const qb_agent* handles, const float* rewards) {
-    Agents& agents = parts_.agents;
-    Agent* const* crowd = nullptr;
-    QB_TRY(agents.gather(count, handles, crowd));
-    QB_REQUIRE(rewards != nullptr || count == 0, "rewards is null");
-    QB_TRY(check_rewards(rewards, count));
-    if (parts_.config.frozen != 0) {
-        return QB_OK;
-    }
-    // An agent may appear more than once, so a sum that is too large shows only on the way.
-    Array<float>& before = pending_before_;
-    QB_TRY(before.resize(count));
-    for (size_t entry = 0; entry < count; ++entry) {
-        const Agent& agent = *crowd[entry];
-        before[entry] = agents.memory(agent).pending_reward;
-        const float sum = before[entry] + (agent.cell != nullptr ? rewards[entry] : 0);
-        if (!is_moderate(sum)) {
-            for (size_t undone = entry; undone-- > 0;) {
-                agents.set_pending_reward(*crowd[undone], before[undone]);
-            }
-            return blame_entry(check_reward(sum), entry, count);
-        }
-        agents.set_pending_reward(agent, sum);
-    }
     return QB_OK;
 }
 

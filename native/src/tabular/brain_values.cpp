@@ -29,7 +29,7 @@ void set_value(const Table& table, const uint32_t* rows, uint32_t tilings, uint3
 
 // Calls visit(rows, column, place in the host's array) for each value of `count` found entries.
 template <class Visit>
-void Brain::for_each_value(uint32_t count, Visit visit) const {
+void TableBrain::for_each_value(uint32_t count, Visit visit) const {
     const uint32_t columns = parts_.table.row_shape().values;
     for (size_t entry = 0; entry < count; ++entry) {
         for (uint32_t column = 0; column < columns; ++column) {
@@ -38,7 +38,7 @@ void Brain::for_each_value(uint32_t count, Visit visit) const {
     }
 }
 
-qb_status Brain::values(const qb_batch& batch, float* values) {
+qb_status TableBrain::values(const qb_batch& batch, float* values) {
     QB_TRY(check_and_find_rows(observations_of(batch), Table::Unseen::kBlank));
     const Table& table = parts_.table;
     const uint32_t second = table.row_shape().second;
@@ -52,7 +52,7 @@ qb_status Brain::values(const qb_batch& batch, float* values) {
     return QB_OK;
 }
 
-qb_status Brain::visits(const qb_batch& batch, uint32_t* visits) {
+qb_status TableBrain::visits(const qb_batch& batch, uint32_t* visits) {
     const uint32_t plane = parts_.table.row_shape().visits;
     if (plane == 0) {
         return fail(QB_ERROR_STATE,
@@ -69,7 +69,8 @@ qb_status Brain::visits(const qb_batch& batch, uint32_t* visits) {
     return QB_OK;
 }
 
-qb_status Brain::set_values(const qb_batch& batch, const float* values, uint32_t least_visits) {
+qb_status TableBrain::set_values(const qb_batch& batch, const float* values,
+                                 uint32_t least_visits) {
     const Table& table = parts_.table;
     const RowShape& shape = table.row_shape();
     for (uint64_t place = 0; place < uint64_t{batch.count} * shape.values; ++place) {

@@ -4,8 +4,8 @@
 
 #include <cmath>
 
+#include "brain/policy.h"
 #include "tabular/estimates.h"
-#include "tabular/policy.h"
 
 namespace qb {
 

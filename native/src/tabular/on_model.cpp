@@ -8,7 +8,7 @@
 namespace qb {
 namespace {
 
-qb_status check_fit(const Brain& brain, const Model& model) {
+qb_status check_fit(const TableBrain& brain, const Model& model) {
     const qb_config& config = brain.config();
     QB_REQUIRE(config.observation != QB_OBSERVE_VECTOR,
                "a model's states are numbers, but the brain observes a vector");
@@ -23,7 +23,7 @@ qb_status check_fit(const Brain& brain, const Model& model) {
 
 class Simulator {
 public:
-    Simulator(Brain& brain, const Model& model, qb_simulation& simulation)
+    Simulator(TableBrain& brain, const Model& model, qb_simulation& simulation)
         : brain_(brain), model_(model), simulation_(simulation) {}
 
     qb_status run(HandleMint& mint) {
@@ -91,7 +91,7 @@ private:
         return QB_OK;
     }
 
-    Brain& brain_;
+    TableBrain& brain_;
     const Model& model_;
     qb_simulation& simulation_;
     qb_agent agent_ = 0;
@@ -114,7 +114,8 @@ void look_ahead_from(const Model& model, uint32_t state, double gamma, const dou
 
 }  // namespace
 
-qb_status simulate(Brain& brain, HandleMint& mint, const Model& model, qb_simulation& simulation) {
+qb_status simulate(TableBrain& brain, HandleMint& mint, const Model& model,
+                   qb_simulation& simulation) {
     QB_TRY(check_fit(brain, model));
     QB_REQUIRE(simulation.steps != 0 || simulation.episodes != 0,
                "give a budget of steps or episodes");
@@ -129,7 +130,7 @@ qb_status simulate(Brain& brain, HandleMint& mint, const Model& model, qb_simula
     return Simulator(brain, model, simulation).run(mint);
 }
 
-qb_status seed_brain(Brain& brain, const Model& model, const double* values, double gamma) {
+qb_status seed_brain(TableBrain& brain, const Model& model, const double* values, double gamma) {
     QB_TRY(check_fit(brain, model));
     QB_REQUIRE(gamma >= 0 && gamma <= 1, "gamma is ", gamma, "; it must be from 0 to 1");
     Array<double> with_end;

@@ -6,9 +6,9 @@
 
 namespace qb {
 
-[[nodiscard]] qb_status simulate(Brain& brain, HandleMint& mint, const Model& model,
+[[nodiscard]] qb_status simulate(TableBrain& brain, HandleMint& mint, const Model& model,
                                  qb_simulation& simulation);
-[[nodiscard]] qb_status seed_brain(Brain& brain, const Model& model, const double* values,
+[[nodiscard]] qb_status seed_brain(TableBrain& brain, const Model& model, const double* values,
                                    double gamma);
 
 }  // namespace qb

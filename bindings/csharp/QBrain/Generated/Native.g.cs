@@ -31,10 +31,15 @@ namespace QBrain
         public fixed uint @tiles[32];
         public fixed float @vector_low[32];
         public fixed float @vector_high[32];
+        public uint @image_height;
+        public uint @image_width;
+        public uint @image_channels;
+        public uint @frame_stack;
         public fixed uint @actions[32];
         public fixed float @control_low[32];
         public fixed float @control_high[32];
         public fixed int @control_wraps[32];
+        public uint @control_count;
         public double @gamma;
         public qb_schedule @alpha;
         public qb_schedule @epsilon;
@@ -51,6 +56,25 @@ namespace QBrain
         public uint @replay_updates;
         public int @greedy;
         public int @frozen;
+        public fixed uint @hidden[8];
+        public fixed uint @conv_filters[8];
+        public fixed uint @conv_kernels[8];
+        public fixed uint @conv_strides[8];
+        public qb_schedule @learning_rate;
+        public double @updates_per_step;
+        public double @target_rate;
+        public double @max_gradient_norm;
+        public double @imitation;
+        public double @entropy_weight;
+        public uint @batch;
+        public uint @warmup;
+        public uint @n_step;
+        public uint @target_period;
+        public int @manual_learning;
+        public int @double_q;
+        public int @duelling;
+        public int @normalise;
+        public int @scale_rewards;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -79,6 +103,22 @@ namespace QBrain
         public double @mean_return;
         public double @mean_length;
         public double @td_error;
+        public double @loss;
+        public double @reward_scale;
+        public double @entropy_weight;
+        public uint @remembered;
+        public Warning @warnings;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe struct qb_image
+    {
+        public byte* @pixels;
+        public uint @width;
+        public uint @height;
+        public uint @row_bytes;
+        public Pixels @format;
+        public int @bottom_up;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -89,6 +129,7 @@ namespace QBrain
         public ulong* @agents;
         public ulong* @states;
         public float* @vectors;
+        public qb_image* @images;
         public byte* @masks;
         public float* @rewards;
         public Ending* @endings;
@@ -96,6 +137,16 @@ namespace QBrain
         public float* @imposed_controls;
         public int* @actions;
         public float* @controls;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    internal unsafe struct qb_layer
+    {
+        public uint @stack;
+        public uint @kernel;
+        public uint @stride;
+        public uint @inputs;
+        public uint @outputs;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -169,6 +220,12 @@ namespace QBrain
         public static extern Status qb_hash_key(void* @bytes, ulong @size, ulong* @key);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern byte* qb_kernel();
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_set_kernel(byte* @name);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_config_default(qb_config* @config, uint @size, Algorithm @algorithm);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -211,6 +268,12 @@ namespace QBrain
         public static extern Status qb_brain_load_file(byte* @path, ulong* @brain);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_export(ulong @brain, void* @buffer, ulong @capacity, ulong* @size);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_export_file(ulong @brain, byte* @path);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_agents_create(ulong @brain, uint @count, ulong* @ids, ulong* @agents);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -232,6 +295,12 @@ namespace QBrain
         public static extern Status qb_agent_step_vector(ulong @agent, float* @vector, float @reward, byte* @mask, int* @actions);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_agent_step_image(ulong @agent, qb_image* @image, float* @vector, float @reward, byte* @mask, int* @actions);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_agent_step_controls(ulong @agent, qb_image* @image, float* @vector, float @reward, float* @controls);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_agent_reward(ulong @agent, float @reward);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
@@ -242,6 +311,15 @@ namespace QBrain
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_agent_truncate_vector(ulong @agent, float* @vector, float @reward, byte* @mask);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_agent_truncate_image(ulong @agent, qb_image* @image, float* @vector, float @reward, byte* @mask);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_agent_view(ulong @agent, byte* @pixels, ulong @capacity);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_agent_values(ulong @agent, float* @values);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_agent_reset(ulong @agent);
@@ -272,6 +350,21 @@ namespace QBrain
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_brain_keys(ulong @brain, ulong* @keys, ulong @capacity, ulong* @count);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_learn(ulong @brain, uint @updates, double @seconds, uint* @finished);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_set_threads(ulong @brain, uint @threads);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_layers(ulong @brain, qb_layer* @layers, ulong @capacity, ulong* @count);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_read(ulong @brain, Array @array, float* @numbers, ulong @capacity, ulong* @count);
+
+        [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        public static extern Status qb_brain_write(ulong @brain, Array @array, float* @numbers, ulong @count);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_model_create(uint @states, uint @actions, qb_transition* @transitions, ulong @count, double* @starts, ulong* @model);

@@ -14,7 +14,7 @@ namespace QBrain
         public const int MaxAgents = 4000000;
         /// <summary>States of one table or model</summary>
         public const int MaxStates = 1000000000;
-        /// <summary>Combinations of all branches' actions</summary>
+        /// <summary>A table's combinations of actions, a network's sum of them</summary>
         public const int MaxActions = 65536;
         /// <summary>Actions chosen at once</summary>
         public const int MaxBranches = 32;
@@ -28,9 +28,31 @@ namespace QBrain
         public const int MaxTrajectory = 10000000;
         /// <summary>Cells in a text map</summary>
         public const int MaxMapCells = 16777216;
+        /// <summary>Floats, or states, that a network observes</summary>
+        public const int MaxInputs = 65536;
+        /// <summary>Convolutions, and again hidden layers</summary>
+        public const int MaxLayers = 8;
+        /// <summary>Outputs of one such layer</summary>
+        public const int MaxUnits = 8192;
+        /// <summary>Of all of a brain's layers</summary>
+        public const int MaxWeights = 100000000;
+        /// <summary>Transitions in one update</summary>
+        public const int MaxBatch = 4096;
+        /// <summary>Frames seen at once</summary>
+        public const int MaxFrameStack = 16;
+        /// <summary>Bytes of one pixel</summary>
+        public const int MaxImageChannels = 256;
+        /// <summary>Pixels across or down, as a network sees them</summary>
+        public const int MaxImageSide = 1024;
+        /// <summary>Pixels across or down, as the host gives them</summary>
+        public const int MaxCameraSide = 16384;
+        /// <summary>Working for one brain</summary>
+        public const int MaxThreads = 64;
         /// <summary>In Batch.imposed: let the brain choose. In Batch.actions: the episode has
         /// ended.</summary>
         public const int NoAction = -1;
+        /// <summary>As <c>updates</c> or <c>seconds</c>: the other one decides.</summary>
+        public const int Unlimited = 2147483647;
         /// <summary>See QB_VERSION in qbrain.h.</summary>
         public const int Version = 100;
         /// <summary>See QB_MAX_MAGNITUDE in qbrain.h.</summary>
@@ -62,7 +84,8 @@ namespace QBrain
         Diverged = 9,
     }
 
-    /// <summary>The learning rule. docs/algorithms.md gives each update.</summary>
+    /// <summary>The learning rule. docs/algorithms.md gives the tables' updates,
+    /// docs/networks.md the rest.</summary>
     public enum Algorithm : int
     {
         /// <summary>See QB_MONTE_CARLO in qbrain.h.</summary>
@@ -79,6 +102,10 @@ namespace QBrain
         DoubleQ = 6,
         /// <summary>See QB_DYNA_Q in qbrain.h.</summary>
         DynaQ = 7,
+        /// <summary>A network in place of the table</summary>
+        Dqn = 8,
+        /// <summary>Soft Actor-Critic: networks that choose floats</summary>
+        Sac = 9,
     }
 
     /// <summary>What agents observe.</summary>
@@ -88,8 +115,10 @@ namespace QBrain
         Index = 0,
         /// <summary>Any 64-bit number; the table grows as keys appear</summary>
         Key = 1,
-        /// <summary>Config.VectorSize floats, tile-coded</summary>
+        /// <summary>Config.VectorSize floats, which a table tile-codes</summary>
         Vector = 2,
+        /// <summary>For networks: a camera image, and config.VectorSize floats if any</summary>
+        Image = 3,
     }
 
     /// <summary>How agents try actions that do not look best.</summary>
@@ -127,6 +156,34 @@ namespace QBrain
         Visit = 2,
     }
 
+    /// <summary>Signs that a network is learning nothing of use. Several can hold at
+    /// once.</summary>
+    public enum Warning : uint
+    {
+        /// <summary>Most of the last thousand frames were one flat colour</summary>
+        BlankFrames = 1,
+        /// <summary>With so many agents, replay forgets most steps before they are
+        /// whole</summary>
+        SmallReplay = 2,
+    }
+
+    /// <summary>The bytes of one pixel. Alpha is ignored. Colour becomes grey, or grey
+    /// colour, as needed.</summary>
+    public enum Pixels : int
+    {
+        /// <summary>See QB_PIXELS_RGBA in qbrain.h.</summary>
+        Rgba = 0,
+        /// <summary>See QB_PIXELS_BGRA in qbrain.h.</summary>
+        Bgra = 1,
+        /// <summary>See QB_PIXELS_RGB in qbrain.h.</summary>
+        Rgb = 2,
+        /// <summary>See QB_PIXELS_GREY in qbrain.h.</summary>
+        Grey = 3,
+        /// <summary>Config.ImageChannels bytes of any meaning, best spread from 0 to
+        /// 255</summary>
+        Planes = 4,
+    }
+
     /// <summary>Whether and how an episode ends. Both flags together mean
     /// terminated.</summary>
     [Flags]
@@ -138,6 +195,42 @@ namespace QBrain
         Terminated = 1,
         /// <summary>See QB_TRUNCATED in qbrain.h.</summary>
         Truncated = 2,
+    }
+
+    /// <summary>A network's arrays of floats. Those from Array.Gradient on describe the
+    /// last update since loading, most with one row a transition; docs/networks.md defines
+    /// them.</summary>
+    public enum Array : int
+    {
+        /// <summary>Layer after layer; Algorithm.Sac adds the logarithm of its entropy
+        /// weight</summary>
+        Weights = 0,
+        /// <summary>Each float's mean, each float's factor, and then
+        /// stats.RewardScale</summary>
+        Scaling = 1,
+        /// <summary>See QB_TARGET_WEIGHTS in qbrain.h.</summary>
+        TargetWeights = 2,
+        /// <summary>Before clipping</summary>
+        Gradient = 3,
+        /// <summary>One; for Algorithm.Sac the critics', the actor's and the entropy
+        /// weight's</summary>
+        Losses = 4,
+        /// <summary>See QB_BATCH_INPUTS in qbrain.h.</summary>
+        BatchInputs = 5,
+        /// <summary>See QB_BATCH_MASKS in qbrain.h.</summary>
+        BatchMasks = 6,
+        /// <summary>See QB_BATCH_ACTIONS in qbrain.h.</summary>
+        BatchActions = 7,
+        /// <summary>See QB_BATCH_RETURNS in qbrain.h.</summary>
+        BatchReturns = 8,
+        /// <summary>See QB_BATCH_DISCOUNTS in qbrain.h.</summary>
+        BatchDiscounts = 9,
+        /// <summary>See QB_BATCH_NEXT_INPUTS in qbrain.h.</summary>
+        BatchNextInputs = 10,
+        /// <summary>See QB_BATCH_NEXT_MASKS in qbrain.h.</summary>
+        BatchNextMasks = 11,
+        /// <summary>See QB_BATCH_NOISE in qbrain.h.</summary>
+        BatchNoise = 12,
     }
 
     /// <summary>How to find the best policy. All reach the same values.</summary>
@@ -172,9 +265,9 @@ namespace QBrain
             set => Raw.@seed = (ulong)value;
         }
 
-        /// <summary>Live. The most bytes that the table may take, and again that replay or
-        /// Dyna's model may. A step that needs a new key past it fails with Status.Limit;
-        /// frozen play never does.</summary>
+        /// <summary>Live. The most bytes that the table may take, and again that replay, Dyna's
+        /// model or a network's agents may. A step that needs a new key past it fails with
+        /// Status.Limit; frozen play never does.</summary>
         public long MemoryLimit
         {
             get => (long)Raw.@memory_limit;
@@ -195,14 +288,15 @@ namespace QBrain
             set => Raw.@states = Guard.Unsigned(value, nameof(States));
         }
 
-        /// <summary>ObservationKind.Vector: how many floats an observation has.</summary>
+        /// <summary>ObservationKind.Vector, ObservationKind.Image: how many floats an
+        /// observation has.</summary>
         public int VectorSize
         {
             get => (int)Raw.@vector_size;
             set => Raw.@vector_size = Guard.Unsigned(value, nameof(VectorSize));
         }
 
-        /// <summary>ObservationKind.Vector: how many offset grids cover the inputs. 0 picks by
+        /// <summary>Tile coding: how many offset grids cover the inputs. 0 picks by
         /// VectorSize.</summary>
         public int Tilings
         {
@@ -234,9 +328,41 @@ namespace QBrain
             set => InlineArray.Write(32, value, nameof(VectorHigh), (i, item) => Raw.@vector_high[i] = item);
         }
 
+        /// <summary>ObservationKind.Image: the pixels down one frame as the network sees it.
+        /// The host's images may have any size, and are resized to this.</summary>
+        public int ImageHeight
+        {
+            get => (int)Raw.@image_height;
+            set => Raw.@image_height = Guard.Unsigned(value, nameof(ImageHeight));
+        }
+
+        /// <summary>The pixels across it.</summary>
+        public int ImageWidth
+        {
+            get => (int)Raw.@image_width;
+            set => Raw.@image_width = Guard.Unsigned(value, nameof(ImageWidth));
+        }
+
+        /// <summary>1 for grey, 3 for colour; any number for Pixels.Planes. 0 picks
+        /// 1.</summary>
+        public int ImageChannels
+        {
+            get => (int)Raw.@image_channels;
+            set => Raw.@image_channels = Guard.Unsigned(value, nameof(ImageChannels));
+        }
+
+        /// <summary>How many of an agent's latest frames the network sees, so that it can tell
+        /// motion. 0 picks 4 for 1 or 3 channels, and otherwise 1.</summary>
+        public int FrameStack
+        {
+            get => (int)Raw.@frame_stack;
+            set => Raw.@frame_stack = Guard.Unsigned(value, nameof(FrameStack));
+        }
+
         /// <summary>How many actions each branch has, up to the first 0. Most games set
-        /// actions[0] alone. Each step chooses one action from every branch, and the table has
-        /// a value for each combination. Padded with zeros to 32 entries.</summary>
+        /// actions[0] alone. Each step chooses one action from every branch. A table has a
+        /// value for each combination, a network for each action of each branch. Padded with
+        /// zeros to 32 entries.</summary>
         public IReadOnlyList<int> Actions
         {
             get => InlineArray.Read(32, i => (int)Raw.@actions[i]);
@@ -268,6 +394,14 @@ namespace QBrain
             set => InlineArray.Write(32, value, nameof(ControlWraps), (i, item) => Raw.@control_wraps[i] = item ? 1 : 0);
         }
 
+        /// <summary>Algorithm.Sac, in place of <c>actions</c>: how many floats it chooses, each
+        /// anywhere in its range.</summary>
+        public int ControlCount
+        {
+            get => (int)Raw.@control_count;
+            set => Raw.@control_count = Guard.Unsigned(value, nameof(ControlCount));
+        }
+
         /// <summary>Live. How much a reward one step later is worth, from 0 to 1.</summary>
         public double Gamma
         {
@@ -275,7 +409,7 @@ namespace QBrain
             set => Raw.@gamma = value;
         }
 
-        /// <summary>Live. The step size, from 0 to 1. Tile coding divides it among the
+        /// <summary>Live. A table's step size, from 0 to 1. Tile coding divides it among the
         /// tilings.</summary>
         public Schedule Alpha
         {
@@ -362,16 +496,17 @@ namespace QBrain
             set => Raw.@planning_steps = Guard.Unsigned(value, nameof(PlanningSteps));
         }
 
-        /// <summary>Algorithm.QLearning, Algorithm.ExpectedSarsa, Algorithm.DoubleQ: how many
-        /// recent transitions to remember.</summary>
+        /// <summary>Algorithm.QLearning, Algorithm.ExpectedSarsa, Algorithm.DoubleQ and
+        /// networks: how many recent transitions to remember. For a network, 0 picks 100,000,
+        /// or as many as MemoryLimit holds.</summary>
         public int ReplayCapacity
         {
             get => (int)Raw.@replay_capacity;
             set => Raw.@replay_capacity = Guard.Unsigned(value, nameof(ReplayCapacity));
         }
 
-        /// <summary>Live. Remembered transitions learnt again after each real one. 0 picks
-        /// 4.</summary>
+        /// <summary>Live. Remembered transitions that a table learns again after each real one.
+        /// 0 picks 4.</summary>
         public int ReplayUpdates
         {
             get => (int)Raw.@replay_updates;
@@ -392,6 +527,155 @@ namespace QBrain
         {
             get => Raw.@frozen != 0;
             set => Raw.@frozen = value ? 1 : 0;
+        }
+
+        /// <summary>The rest is for networks. The units of each dense layer, up to the first 0.
+        /// None picks by the observation. Padded with zeros to 8 entries.</summary>
+        public IReadOnlyList<int> Hidden
+        {
+            get => InlineArray.Read(8, i => (int)Raw.@hidden[i]);
+            set => InlineArray.Write(8, value, nameof(Hidden), (i, item) => Raw.@hidden[i] = Guard.Unsigned(item, nameof(Hidden)));
+        }
+
+        /// <summary>The filters of each convolution, up to the first 0. None picks by the
+        /// image's size. Padded with zeros to 8 entries.</summary>
+        public IReadOnlyList<int> ConvFilters
+        {
+            get => InlineArray.Read(8, i => (int)Raw.@conv_filters[i]);
+            set => InlineArray.Write(8, value, nameof(ConvFilters), (i, item) => Raw.@conv_filters[i] = Guard.Unsigned(item, nameof(ConvFilters)));
+        }
+
+        /// <summary>The side of each convolution's square window. There is no padding. Padded
+        /// with zeros to 8 entries.</summary>
+        public IReadOnlyList<int> ConvKernels
+        {
+            get => InlineArray.Read(8, i => (int)Raw.@conv_kernels[i]);
+            set => InlineArray.Write(8, value, nameof(ConvKernels), (i, item) => Raw.@conv_kernels[i] = Guard.Unsigned(item, nameof(ConvKernels)));
+        }
+
+        /// <summary>How far each window moves at a time. Padded with zeros to 8
+        /// entries.</summary>
+        public IReadOnlyList<int> ConvStrides
+        {
+            get => InlineArray.Read(8, i => (int)Raw.@conv_strides[i]);
+            set => InlineArray.Write(8, value, nameof(ConvStrides), (i, item) => Raw.@conv_strides[i] = Guard.Unsigned(item, nameof(ConvStrides)));
+        }
+
+        /// <summary>Live. Adam's step size, from 0 to 1. A constant 0 picks by the
+        /// observation.</summary>
+        public Schedule LearningRate
+        {
+            get => new Schedule { Raw = Raw.@learning_rate };
+            set => Raw.@learning_rate = value.Raw;
+        }
+
+        /// <summary>Live. Updates for each transition, unless ManualLearning. 0 picks by the
+        /// observation.</summary>
+        public double UpdatesPerStep
+        {
+            get => Raw.@updates_per_step;
+            set => Raw.@updates_per_step = value;
+        }
+
+        /// <summary>Live. How far the target network moves to the learnt one each TargetPeriod,
+        /// from 0 to 1.</summary>
+        public double TargetRate
+        {
+            get => Raw.@target_rate;
+            set => Raw.@target_rate = value;
+        }
+
+        /// <summary>Live. A longer gradient is shortened to this. 0 sets no limit.</summary>
+        public double MaxGradientNorm
+        {
+            get => Raw.@max_gradient_norm;
+            set => Raw.@max_gradient_norm = value;
+        }
+
+        /// <summary>Live, Algorithm.Dqn. Above 0, imposed actions are demonstrations: each is
+        /// trained to beat the other actions by this margin, in units of stats.RewardScale. Try
+        /// 0.5.</summary>
+        public double Imitation
+        {
+            get => Raw.@imitation;
+            set => Raw.@imitation = value;
+        }
+
+        /// <summary>Algorithm.Sac: what randomness is worth at first, in the same units. It
+        /// then tunes itself.</summary>
+        public double EntropyWeight
+        {
+            get => Raw.@entropy_weight;
+            set => Raw.@entropy_weight = value;
+        }
+
+        /// <summary>Transitions in one update. 0 picks by the observation.</summary>
+        public int Batch
+        {
+            get => (int)Raw.@batch;
+            set => Raw.@batch = Guard.Unsigned(value, nameof(Batch));
+        }
+
+        /// <summary>Live. Transitions to gather before steps begin to make updates.</summary>
+        public int Warmup
+        {
+            get => (int)Raw.@warmup;
+            set => Raw.@warmup = Guard.Unsigned(value, nameof(Warmup));
+        }
+
+        /// <summary>Live. The most rewards, up to 64, that are summed before an estimate takes
+        /// over.</summary>
+        public int NStep
+        {
+            get => (int)Raw.@n_step;
+            set => Raw.@n_step = Guard.Unsigned(value, nameof(NStep));
+        }
+
+        /// <summary>Live. Updates between moves of the target network.</summary>
+        public int TargetPeriod
+        {
+            get => (int)Raw.@target_period;
+            set => Raw.@target_period = Guard.Unsigned(value, nameof(TargetPeriod));
+        }
+
+        /// <summary>Live flag: steps only act and remember, and the host calls
+        /// qb_brain_learn.</summary>
+        public bool ManualLearning
+        {
+            get => Raw.@manual_learning != 0;
+            set => Raw.@manual_learning = value ? 1 : 0;
+        }
+
+        /// <summary>Live flag, Algorithm.Dqn: the learnt network picks the next action, and the
+        /// target one values it.</summary>
+        public bool DoubleQ
+        {
+            get => Raw.@double_q != 0;
+            set => Raw.@double_q = value ? 1 : 0;
+        }
+
+        /// <summary>Flag, Algorithm.Dqn: the last layer gives a state value, and each action's
+        /// advantage over it.</summary>
+        public bool Duelling
+        {
+            get => Raw.@duelling != 0;
+            set => Raw.@duelling = value ? 1 : 0;
+        }
+
+        /// <summary>Flag: floats are shifted and scaled by their mean and spread so far, so any
+        /// units will do.</summary>
+        public bool Normalise
+        {
+            get => Raw.@normalise != 0;
+            set => Raw.@normalise = value ? 1 : 0;
+        }
+
+        /// <summary>Flag: values are learnt in units of the largest reward so far, so any size
+        /// of reward will do.</summary>
+        public bool ScaleRewards
+        {
+            get => Raw.@scale_rewards != 0;
+            set => Raw.@scale_rewards = value ? 1 : 0;
         }
     }
 
@@ -503,8 +787,8 @@ namespace QBrain
             get => (int)Raw.@mask_size;
         }
 
-        /// <summary>Values: one a combination, last branch fastest; 1 for state
-        /// values</summary>
+        /// <summary>Values. A table has one a combination, last branch fastest, or 1 for state
+        /// values. Algorithm.Dqn has MaskSize, and Algorithm.Sac none.</summary>
         public int ValueCount
         {
             get => (int)Raw.@value_count;
@@ -540,7 +824,7 @@ namespace QBrain
             get => (long)Raw.@episodes;
         }
 
-        /// <summary>Errors learnt from, replayed and planned ones included</summary>
+        /// <summary>Errors that a table has learnt from; a network's gradient steps</summary>
         public long Updates
         {
             get => (long)Raw.@updates;
@@ -564,7 +848,7 @@ namespace QBrain
             get => Raw.@temperature;
         }
 
-        /// <summary>Now; for a first visit, if it goes by visit</summary>
+        /// <summary>Now, or LearningRate; for a first visit, if it goes by visit</summary>
         public double Alpha
         {
             get => Raw.@alpha;
@@ -592,6 +876,36 @@ namespace QBrain
         public double TdError
         {
             get => Raw.@td_error;
+        }
+
+        /// <summary>Of a network's last update; for Algorithm.Sac, the critics'</summary>
+        public double Loss
+        {
+            get => Raw.@loss;
+        }
+
+        /// <summary>What an output of 1 from a network is worth</summary>
+        public double RewardScale
+        {
+            get => Raw.@reward_scale;
+        }
+
+        /// <summary>Algorithm.Sac's, now</summary>
+        public double EntropyWeight
+        {
+            get => Raw.@entropy_weight;
+        }
+
+        /// <summary>Transitions that a network can learn from now</summary>
+        public int Remembered
+        {
+            get => (int)Raw.@remembered;
+        }
+
+        /// <summary>Those that hold now</summary>
+        public Warning Warnings
+        {
+            get => Raw.@warnings;
         }
     }
 

@@ -2,11 +2,16 @@
 
 import argparse
 import sys
+import warnings
 from collections.abc import Sequence
 
 import qbrain
-from qbrain.cli import evaluate, inspect, solve, train
+from qbrain.cli import evaluate, export, inspect, solve, train
 from qbrain.cli.common import INTERRUPTED
+
+
+def _show_warning(message: Warning | str, *_place: object, **_more: object) -> None:
+    print(f"\nqbrain: warning: {message}", file=sys.stderr)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -20,11 +25,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         "eval": evaluate,
         "inspect": inspect,
         "solve": solve,
+        "export": export,
     }.items():
         command = commands.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(command)
         command.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    warnings.showwarning = _show_warning
     try:
         return int(options.run(options))
     except BrokenPipeError:

@@ -10,6 +10,7 @@ import numpy as np
 
 import qbrain
 from qbrain.cli import common
+from qbrain.settings import NETWORKS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -59,10 +60,16 @@ def run(options: argparse.Namespace) -> int:
     common.check_plot(options.plot, options.file)
     brain = qbrain.Brain.load(options.file)
     statistics = dataclasses.asdict(brain.stats)
-    del statistics["agents"]
+    is_network = brain.algorithm in NETWORKS
+    unused = ("states",) if is_network else ("loss", "reward_scale", "remembered", "warnings")
+    unused += ("epsilon", "temperature") if brain.algorithm == "sac" else ("entropy_weight",)
+    for name in ("agents", *unused):
+        del statistics[name]
+    layers = {name: str(layer) for name, layer in brain.layers.items()} if is_network else {}
     sections: dict[str, dict[str, Any]] = {
         "settings": {"algorithm": brain.algorithm, **brain.settings},
         "statistics": {**statistics, "episodes_in_progress": len(brain.suspended)},
+        "layers": layers,
         "values": {text: _values_at(brain, text) for text in options.state},
     }
     if options.plot:
@@ -74,5 +81,6 @@ def run(options: argparse.Namespace) -> int:
         if entries:
             print(title.capitalize())
         for name, value in entries.items():
+            value = "; ".join(value) or "none" if name == "warnings" else value
             print(f"  {name:22}{value:.6g}" if isinstance(value, float) else f"  {name:22}{value}")
     return 0

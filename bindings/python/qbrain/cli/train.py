@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import qbrain
 from qbrain.cli import common
+from qbrain.cli.tensorboard import TensorBoardLog
 from qbrain.settings import check_names
 
 if TYPE_CHECKING:
@@ -44,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--resume", type=Path, metavar="FILE", help="train this brain further")
     parser.add_argument("--force", action="store_true", help="let --out replace an existing file")
     parser.add_argument("--plot", type=Path, metavar="PNG", help="draw the learning curve")
+    parser.add_argument(
+        "--tensorboard", type=Path, metavar="DIR", help="log progress for TensorBoard"
+    )
 
 
 class Destination:
@@ -97,17 +101,19 @@ def run(options: argparse.Namespace) -> int:
     lengths: list[int] = []
 
     with common.environment(options) as env, common.stop_requests() as stop:
-        steps = options.steps or default_steps(arena_for(env))
-        if options.resume:
-            brain = qbrain.Brain.load(options.resume)
-        else:
-            brain = qbrain.brain_for(env, options.algorithm, steps=steps, **settings)
+        resumed = qbrain.Brain.load(options.resume) if options.resume else None
+        arena = arena_for(env, resumed.algorithm if resumed else options.algorithm)
+        steps = options.steps or default_steps(arena)
+        brain = resumed or qbrain.brain_for(env, options.algorithm, steps=steps, **settings)
+        log = TensorBoardLog(options.tensorboard, brain, steps) if options.tensorboard else None
         first_step = brain.steps
         print(f"Training {brain.algorithm} on {options.env} for {steps:,} steps", flush=True)
         next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
 
         def watch(report: "Report") -> bool:
             nonlocal next_save
+            if log:
+                log.note()
             if options.plot:
                 returns.extend(report.returns)
                 lengths.extend(report.lengths)
@@ -117,8 +123,10 @@ def run(options: argparse.Namespace) -> int:
                     f"return {stats.mean_return:.4g}, epsilon {stats.epsilon:.2f}", refresh=False
                 )
             if time.monotonic() > next_save:
+                began = time.monotonic()
                 destination.save(brain)
-                next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+                # A camera's replay can take seconds to write.
+                next_save = began + max(_SECONDS_BETWEEN_SAVES, 50 * (time.monotonic() - began))
             return stop.is_set()
 
         try:
@@ -130,6 +138,8 @@ def run(options: argparse.Namespace) -> int:
             ) as bar:
                 qbrain.train(env, options.algorithm, steps, brain=brain, watcher=watch, **settings)
         finally:
+            if log:
+                log.close()
             # Also when the environment fails: what was learnt until then is sound.
             if brain.steps > first_step:
                 destination.save(brain)

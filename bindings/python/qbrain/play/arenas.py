@@ -12,12 +12,18 @@ from gymnasium import spaces
 from qbrain.brain import Brain
 from qbrain.errors import ArgumentError
 from qbrain.model import Model
-from qbrain.play.spaces import Codec, Space, action_codec, lacks_bounds, observation_codec
-from qbrain.settings import Bins
+from qbrain.play.spaces import (
+    Codec,
+    Space,
+    action_codec,
+    default_algorithm,
+    lacks_bounds,
+    observation_codec,
+)
+from qbrain.settings import NETWORKS
 
 # Without a limit, a policy that walks into a wall would never finish its episode.
 DEFAULT_EPISODE_LIMIT = 10_000
-_STEPS_PER_REPORT = 1000
 
 
 @dataclass
@@ -37,6 +43,9 @@ class Budget:
 
 
 class Arena(ABC):
+    algorithm: str
+    """The one that the arena translates for: as given, or as its spaces call for."""
+
     @abstractmethod
     def shape(self) -> dict[str, Any]:
         """The settings for a brain's observations and actions."""
@@ -72,10 +81,12 @@ def _outline(settings: Mapping[str, Any]) -> tuple[str, str]:
     if "states" in settings:
         observation = f"{settings['states']} states"
     else:
-        observation = f"{settings['vector']} floats" if "vector" in settings else "keys"
+        seen = ["an image"] * ("image" in settings)
+        seen += [f"{settings['vector']} floats"] if "vector" in settings else []
+        observation = " with ".join(seen) or "keys"
     branches = settings["actions"] if np.ndim(settings["actions"]) else [settings["actions"]]
     return observation, " x ".join(
-        "continuous" if isinstance(one, Bins) else str(one) for one in branches
+        str(one) if isinstance(one, int) else "continuous" for one in branches
     )
 
 
@@ -83,16 +94,22 @@ class Seat:
     """How one player's observations and actions translate."""
 
     def __init__(
-        self, observation_space: Space, action_space: Space, players: int = 1, number: int = 0
+        self,
+        observation_space: Space,
+        action_space: Space,
+        algorithm: str | None,
+        players: int = 1,
+        number: int = 0,
     ) -> None:
         self._wrapped = isinstance(observation_space, spaces.Dict) and set(
             observation_space.keys()
         ) == {"observation", "action_mask"}
         if isinstance(observation_space, spaces.Dict) and self._wrapped:
             observation_space = observation_space["observation"]
+        self.algorithm = algorithm or default_algorithm(observation_space, action_space)
         self._number = number if players > 1 else None
-        self._observations: Codec = observation_codec(observation_space, players)
-        actions = action_codec(action_space)
+        self._observations: Codec = observation_codec(observation_space, self.algorithm, players)
+        actions = action_codec(action_space, self.algorithm)
         self.settings = self._observations.settings | actions.settings
         self.to_env = actions.convert
 
@@ -116,13 +133,14 @@ class Seat:
 
 
 class GymnasiumArena(Arena):
-    def __init__(self, env: Any) -> None:
+    def __init__(self, env: Any, algorithm: str | None) -> None:
         if hasattr(env, "num_envs"):
             raise ArgumentError(
                 "this takes one environment; step a vector environment with brain.agents(n)"
             )
         self._env = env
-        self.seat = Seat(env.observation_space, env.action_space)
+        self.seat = Seat(env.observation_space, env.action_space, algorithm)
+        self.algorithm = self.seat.algorithm
 
     def shape(self) -> dict[str, Any]:
         return dict(self.seat.settings)
@@ -146,6 +164,7 @@ class GymnasiumArena(Arena):
         own_limit = env.spec.max_episode_steps if getattr(env, "spec", None) else None
         limit = budget.episode_limit or own_limit or DEFAULT_EPISODE_LIMIT
         steps = episodes = 0
+        steps_per_report = 50 if self.algorithm in NETWORKS else 1000
         report = Report()
         with brain.agent() as agent:
             while steps < budget.steps and episodes < budget.episodes:
@@ -162,7 +181,7 @@ class GymnasiumArena(Arena):
                     length += 1
                     steps += 1
                     report.steps += 1
-                    if report.steps == _STEPS_PER_REPORT:
+                    if report.steps == steps_per_report:
                         yield report
                         report = Report()
                 if terminated:
@@ -180,18 +199,20 @@ class GymnasiumArena(Arena):
 class TurnArena(Arena):
     """One brain for all players, which then also observes whose turn it is, or one for each."""
 
-    def __init__(self, env: Any, shared: bool = True) -> None:
+    def __init__(self, env: Any, algorithm: str | None, shared: bool = True) -> None:
         self._env = env
         names = env.possible_agents
         self.seats = {
             name: Seat(
                 env.observation_space(name),
                 env.action_space(name),
+                algorithm,
                 len(names) if shared else 1,
                 number,
             )
             for number, name in enumerate(names)
         }
+        self.algorithm = self.seats[names[0]].algorithm
         if shared and len({_outline(seat.settings) for seat in self.seats.values()}) > 1:
             raise ArgumentError(
                 "the players see or act differently, so they cannot share a brain: "
@@ -246,7 +267,10 @@ class TurnArena(Arena):
 class ModelArena(Arena):
     """Chance comes from the brain's own generator, so the seed is not used."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, algorithm: str | None) -> None:
+        if algorithm in NETWORKS:
+            raise ArgumentError(f"a model is for tables, not for {algorithm}")
+        self.algorithm = algorithm or "q_learning"
         self._model = model
 
     def shape(self) -> dict[str, Any]:
@@ -278,13 +302,13 @@ class ModelArena(Arena):
             yield report
 
 
-def arena_for(env: Any) -> Arena:
+def arena_for(env: Any, algorithm: str | None) -> Arena:
     if isinstance(env, Model):
-        return ModelArena(env)
+        return ModelArena(env, algorithm)
     if hasattr(env, "agent_iter"):
-        return TurnArena(env)
+        return TurnArena(env, algorithm)
     if hasattr(env, "possible_agents") or not hasattr(env, "observation_space"):
         raise ArgumentError(
             f"{env!r:.80} is not a Gymnasium environment, a PettingZoo turn-based game or a Model"
         )
-    return GymnasiumArena(env)
+    return GymnasiumArena(env, algorithm)

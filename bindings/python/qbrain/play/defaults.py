@@ -4,20 +4,27 @@ from typing import Any
 
 from qbrain.play.arenas import Arena, ModelArena, TurnArena
 from qbrain.schedules import harmonic, linear
-
-
-def default_algorithm(shape: dict[str, Any]) -> str:
-    return "sarsa" if "vector" in shape else "q_learning"
+from qbrain.settings import NETWORKS
 
 
 def default_steps(arena: Arena) -> int:
     if isinstance(arena, ModelArena):
         shape = arena.shape()
         return min(max(2000 * int(shape["states"] * shape["actions"]), 2_000_000), 200_000_000)
+    if arena.algorithm in NETWORKS:
+        return 50_000 if arena.algorithm == "sac" else 200_000
     return 500_000
 
 
-def default_settings(
+def network_schedules(algorithm: str, learning_rate: float, steps: int) -> dict[str, Any]:
+    """Exploring fades early, and learning late, so that the run ends on a settled policy."""
+    schedules = {"learning_rate": linear(learning_rate, learning_rate / 20, steps=steps)}
+    if algorithm == "dqn":
+        schedules["epsilon"] = linear(1.0, 0.05, steps=max(steps // 5, 1))
+    return schedules
+
+
+def table_settings(
     arena: Arena, algorithm: str, shape: dict[str, Any], steps: int, given: dict[str, Any]
 ) -> dict[str, Any]:
     settings: dict[str, Any] = {}

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 
 from qbrain._library import hash_key, lib
 from qbrain.errors import ArgumentError
-from qbrain.settings import Bins
+from qbrain.play import frames
+from qbrain.settings import NETWORKS, Bins, Continuous
 
 Space = spaces.Space[Any]
 
@@ -19,6 +20,8 @@ Space = spaces.Space[Any]
 _MOST_DENSE_STATES = 1_000_000
 # A Box of integers with more values than this is a measurement, not a board.
 _MOST_BOARD_VALUES = 32
+# With more floats than this, a network does better than tile coding.
+_MOST_TILED_FLOATS = 3
 # Environments write "no bound" as infinity, or as the largest float.
 _UNBOUNDED = 1e9
 
@@ -40,15 +43,10 @@ def _parts(space: Space) -> Iterator[Space]:
 
 
 def _numbers(space: Space, observation: Any) -> list[int]:
-    if isinstance(space, spaces.Discrete):
-        return [int(observation)]
-    if isinstance(space, spaces.Tuple):
-        return [
-            n for part, item in zip(space, observation, strict=True) for n in _numbers(part, item)
-        ]
-    if isinstance(space, spaces.Dict):
-        return [n for name, part in space.items() for n in _numbers(part, observation[name])]
-    return list(np.asarray(observation, np.int64).ravel().tolist())
+    leaves = _leaves(space, observation)
+    if all(type(leaf) is int for leaf in leaves):
+        return leaves
+    return [number for leaf in leaves for number in np.asarray(leaf, np.int64).ravel().tolist()]
 
 
 def _ranges(space: Space) -> list[range] | None:
@@ -71,17 +69,66 @@ def _ranges(space: Space) -> list[range] | None:
     return None
 
 
-def observation_codec(space: Space, players: int = 1) -> Codec:
-    """Discrete numbers become one state, the last changing fastest; floats go to tile coding.
+def default_algorithm(observations: Space, actions: Space) -> str:
+    """Tables where they will do, since they learn in far fewer steps."""
+    if _ranges(actions) is None:
+        return "sac"
+    parts = list(_parts(observations))
+    if any(map(frames.is_image, parts)):
+        return "dqn"
+    if None not in map(_ranges, parts):
+        return "q_learning"
+    settings = _vector_codec(observations).settings
+    few = settings["vector"] <= _MOST_TILED_FLOATS and not lacks_bounds(settings).any()
+    return "sarsa" if few else "dqn"
+
+
+def _leaves(space: Space, observation: Any) -> list[Any]:
+    """The observation of each of `_parts`."""
+    if isinstance(space, spaces.Tuple):
+        return [x for pair in zip(space, observation, strict=True) for x in _leaves(*pair)]
+    if isinstance(space, spaces.Dict):
+        return [x for name, part in space.items() for x in _leaves(part, observation[name])]
+    return [observation]
+
+
+def _network_codec(space: Space) -> Codec:
+    """The first image stays an image. All else becomes floats, discrete numbers as one 1 among 0s."""
+    if isinstance(space, spaces.Discrete) and space.start == 0:
+        return Codec({"states": int(space.n)}, int)
+    parts = list(_parts(space))
+    place = next((index for index, part in enumerate(parts) if frames.is_image(part)), None)
+    if place is None:
+        vector = _vector_codec(space)
+        return Codec({"vector": vector.settings["vector"]}, vector.convert)
+    settings, to_frame = frames.frame_codec(parts.pop(place))
+    if not parts:
+        return Codec(settings, lambda observation: to_frame(*_leaves(space, observation)))
+    rest = _vector_codec(spaces.Tuple(parts))
+
+    def split(observation: Any) -> tuple[Any, Any]:
+        leaves = _leaves(space, observation)
+        return to_frame(leaves.pop(place)), rest.convert(leaves)
+
+    return Codec(settings | {"vector": rest.settings["vector"]}, split)
+
+
+def observation_codec(space: Space, algorithm: str, players: int = 1) -> Codec:
+    """For a table, discrete numbers become one state, the last changing fastest, and floats go to
+    tile coding.
 
     With several `players`, `convert` takes (player, observation), and the player comes first.
     """
     if players > 1:
         space = spaces.Tuple([spaces.Discrete(players), space])
+    if algorithm in NETWORKS:
+        return _network_codec(space)
     if isinstance(space, spaces.Discrete) and space.start == 0 and space.n <= _MOST_DENSE_STATES:
         return Codec({"states": int(space.n)}, int)
     found = [_ranges(part) for part in _parts(space)]
     if None in found:
+        if any(map(frames.is_image, _parts(space))):
+            raise ArgumentError(f"{algorithm} cannot observe an image: use dqn or sac")
         return _vector_codec(space)
     ranges = [one for part in found for one in part or ()]
     count = math.prod(len(one) for one in ranges)
@@ -112,7 +159,7 @@ def _vector_codec(space: Space) -> Codec:
         "high": flat.high.astype(float),
     }
     if isinstance(space, spaces.Box):
-        return Codec(settings, np.ravel)
+        return Codec(settings, np.ravel if len(space.shape) != 1 else lambda floats: floats)
     return Codec(settings, lambda observation: spaces.flatten(space, observation))
 
 
@@ -121,8 +168,30 @@ def lacks_bounds(settings: dict[str, Any]) -> NDArray[np.bool_]:
     return np.asarray((low < -_UNBOUNDED) | (high > _UNBOUNDED) | (low >= high))
 
 
-def action_codec(space: Space) -> Codec:
-    """Each discrete number becomes a branch, and each float a branch of evenly spaced values."""
+def _control_codec(space: Space) -> Codec:
+    if not isinstance(space, spaces.Box) or _ranges(space) is not None:
+        raise ArgumentError(f"sac chooses floats, but the actions are {space}: use dqn")
+    if not space.is_bounded():
+        raise ArgumentError(f"qbrain cannot act in {space}: it needs finite bounds")
+    bounds = zip(space.low.flat, space.high.flat, strict=True)
+    shape, dtype, low, high = space.shape, space.dtype, space.low, space.high
+
+    def to_env(action: Any) -> Any:
+        numbers = np.asarray(action).reshape(shape)
+        if dtype == np.float32:
+            return numbers.astype(dtype)
+        # A bound that is no float32 was rounded, perhaps outwards.
+        return np.clip(
+            numbers if np.dtype(dtype).kind == "f" else numbers.round(), low, high
+        ).astype(dtype)
+
+    return Codec({"actions": [Continuous(float(low), float(high)) for low, high in bounds]}, to_env)
+
+
+def action_codec(space: Space, algorithm: str) -> Codec:
+    """Each discrete number becomes a branch. So does each float: in evenly spaced values, but for sac."""
+    if algorithm == "sac":
+        return _control_codec(space)
     if isinstance(space, spaces.Discrete):
         first = int(space.start)
         return Codec({"actions": int(space.n)}, lambda action: action + first)

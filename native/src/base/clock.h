@@ -1,0 +1,10 @@
+// A clock for time budgets. It never runs backwards.
+#pragma once
+
+#include <cstdint>
+
+namespace qb {
+
+int64_t nanoseconds();
+
+}  // namespace qb

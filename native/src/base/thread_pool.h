@@ -1,0 +1,39 @@
+// Worker threads that join in while the calling thread works. None starts unless asked for.
+#pragma once
+
+#include <atomic>
+
+#include "base/memory.h"
+
+namespace qb {
+
+class ThreadPool {
+public:
+    ThreadPool();
+    ~ThreadPool();
+    ThreadPool(const ThreadPool&) = delete;
+    ThreadPool& operator=(const ThreadPool&) = delete;
+
+    // Counts the caller as one of the `threads`.
+    [[nodiscard]] qb_status resize(uint32_t threads);
+    [[nodiscard]] uint32_t size() const { return size_; }
+
+    // Calls work(seat) once for each seat. The caller takes whichever seats no worker has, so it
+    // never waits for one to wake.
+    template <class Work>
+    void run(uint32_t seats, const Work& work) {
+        run(seats, &work,
+            [](const void* context, uint32_t seat) { (*static_cast<const Work*>(context))(seat); });
+    }
+
+private:
+    struct Crew;
+    using Call = void (*)(const void*, uint32_t);
+
+    void run(uint32_t seats, const void* context, Call call);
+
+    Owned<Crew> crew_;
+    uint32_t size_ = 1;
+};
+
+}  // namespace qb

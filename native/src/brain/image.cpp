@@ -1,0 +1,194 @@
+#include "brain/image.h"
+
+#include <cstring>
+
+#include "base/cpu.h"
+#include "brain/setting_checks.h"
+#include "brain/settings.h"
+
+namespace qb {
+namespace {
+
+constexpr uint32_t bytes_per_pixel(qb_pixels format, uint32_t planes) {
+    return format == QB_PIXELS_PLANES ? planes
+           : format == QB_PIXELS_GREY ? 1
+           : format == QB_PIXELS_RGB  ? 3
+                                      : 4;
+}
+
+// Of red, green and blue, in 65,536ths.
+constexpr uint32_t kGreyShares[] = {19595, 38470, 7471};
+
+// The byte of a pixel that holds a channel.
+template <qb_pixels kFormat>
+constexpr uint32_t byte_of(uint32_t channel) {
+    return kFormat == QB_PIXELS_GREY ? 0 : kFormat == QB_PIXELS_BGRA ? 2 - channel : channel;
+}
+
+template <qb_pixels kFormat, class Number>
+QB_INLINE auto grey_of(const Number* pixel) {
+    return kGreyShares[0] * pixel[byte_of<kFormat>(0)] +
+           kGreyShares[1] * pixel[byte_of<kFormat>(1)] +
+           kGreyShares[2] * pixel[byte_of<kFormat>(2)];
+}
+
+const uint8_t* row_of(const qb_image& image, uint32_t row, size_t packed_bytes) {
+    return image.pixels + size_t{image.bottom_up != 0 ? image.height - 1 - row : row} *
+                              (image.row_bytes != 0 ? image.row_bytes : packed_bytes);
+}
+
+// The old pixels under one new one, along one axis. In units that make both sizes whole, an old
+// pixel is `count` long and a new one `old_count`. Only the first and the last are partly covered.
+struct Cover {
+    uint32_t first;
+    uint32_t last;
+    uint32_t first_share;
+    uint32_t last_share;  // 0 if it is the first
+
+    Cover(uint32_t index, uint32_t count, uint32_t old_count)
+        : first(index * old_count / count),
+          last(((index + 1) * old_count - 1) / count),
+          first_share(std::min((first + 1) * count - index * old_count, old_count)),
+          last_share(last == first ? 0 : (index + 1) * old_count - last * count) {}
+};
+
+}  // namespace
+
+qb_status check_image(const qb_image& image, const qb_config& config) {
+    QB_REQUIRE(image.pixels != nullptr, "the image's pixels are null");
+    QB_TRY(check_range(image.width, "the image's width", 1, QB_MAX_CAMERA_SIDE));
+    QB_TRY(check_range(image.height, "the image's height", 1, QB_MAX_CAMERA_SIDE));
+    QB_TRY(check_range(image.format, "the image's format", QB_PIXELS_RGBA, QB_PIXELS_PLANES));
+    QB_TRY(check_flag(image.bottom_up, "the image's bottom_up"));
+    const uint32_t channels = config.image_channels;
+    QB_REQUIRE(image.format == QB_PIXELS_PLANES || channels == 1 || channels == 3,
+               "this brain sees ", channels,
+               " planes, not grey or colour: give as many, as QB_PIXELS_PLANES, or make a "
+               "brain with 1 or 3 channels");
+    const uint32_t packed = image.width * bytes_per_pixel(image.format, channels);
+    QB_REQUIRE(image.row_bytes == 0 || image.row_bytes >= packed, "the image's row_bytes is ",
+               image.row_bytes, ", but a row of its pixels takes ", packed);
+    return QB_OK;
+}
+
+void Resizer::shape(const qb_config& config) {
+    height_ = config.image_height;
+    width_ = config.image_width;
+    channels_ = config.image_channels;
+}
+
+qb_status Resizer::reserve(const qb_image& image) {
+    const size_t bytes = size_t{image.width} * bytes_per_pixel(image.format, channels_);
+    return columns_.resize(std::max(columns_.size(), bytes));
+}
+
+void Resizer::sum_rows(const qb_image& image, uint32_t row) {
+    const size_t bytes = size_t{image.width} * bytes_per_pixel(image.format, channels_);
+    const Cover cover(row, height_, image.height);
+    const auto whole = static_cast<uint16_t>(height_);
+    uint32_t* __restrict const sums = columns_.data();
+    run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+        const uint8_t* const first = row_of(image, cover.first, bytes);
+        const uint8_t* const last = row_of(image, cover.last, bytes);
+        const auto first_share = static_cast<uint16_t>(cover.first_share);
+        const auto last_share = static_cast<uint16_t>(cover.last_share);
+        for (size_t i = 0; i < bytes; ++i) {
+            sums[i] = first[i] * uint32_t{first_share} + last[i] * uint32_t{last_share};
+        }
+        // Four rows at a time, since their bytes add up in narrower numbers than the sums.
+        uint32_t inner = cover.first + 1;
+        for (; inner + 4 <= cover.last; inner += 4) {
+            const uint8_t* const a = row_of(image, inner, bytes);
+            const uint8_t* const b = row_of(image, inner + 1, bytes);
+            const uint8_t* const c = row_of(image, inner + 2, bytes);
+            const uint8_t* const d = row_of(image, inner + 3, bytes);
+            for (size_t i = 0; i < bytes; ++i) {
+                sums[i] += static_cast<uint16_t>(a[i] + b[i] + c[i] + d[i]) * uint32_t{whole};
+            }
+        }
+        for (; inner < cover.last; ++inner) {
+            const uint8_t* const one = row_of(image, inner, bytes);
+            for (size_t i = 0; i < bytes; ++i) {
+                sums[i] += one[i] * uint32_t{whole};
+            }
+        }
+    });
+}
+
+template <qb_pixels kFormat>
+void Resizer::convert_from(const qb_image& image, uint8_t* frame) {
+    constexpr bool kColour = kFormat != QB_PIXELS_GREY && kFormat != QB_PIXELS_PLANES;
+    const size_t channels = channels_;
+    const size_t width = width_;
+    const size_t pitch = bytes_per_pixel(kFormat, channels_);
+    if (image.width == width_ && image.height == height_) {
+        for (uint32_t row = 0; row < height_; ++row, frame += width * channels) {
+            const uint8_t* const pixels = row_of(image, row, width * pitch);
+            if (pitch == channels) {
+                std::memcpy(frame, pixels, width * channels);
+            } else if (channels == 1) {
+                run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+                    for (size_t x = 0; x < width; ++x) {
+                        frame[x] = static_cast<uint8_t>(
+                            (grey_of<kFormat>(pixels + x * bytes_per_pixel(kFormat, 1)) + 32768) >>
+                            16);
+                    }
+                });
+            } else {
+                for (size_t i = 0; i < width * 3; ++i) {
+                    frame[i] =
+                        pixels[i / 3 * pitch + byte_of<kFormat>(static_cast<uint32_t>(i % 3))];
+                }
+            }
+        }
+        return;
+    }
+    const uint64_t area = uint64_t{image.width} * image.height;
+    for (uint32_t row = 0; row < height_; ++row) {
+        sum_rows(image, row);
+        for (uint32_t x = 0; x < width_; ++x) {
+            const Cover cover(x, width_, image.width);
+            const auto sum_of = [&](size_t byte) QB_INLINE_LAMBDA {
+                const uint32_t* const column = &columns_[byte];
+                uint64_t inner = 0;
+                for (size_t old = cover.first + 1; old < cover.last; ++old) {
+                    inner += column[old * pitch];
+                }
+                return inner * width + uint64_t{column[cover.first * pitch]} * cover.first_share +
+                       uint64_t{column[cover.last * pitch]} * cover.last_share;
+            };
+            if (kColour && channels == 1) {
+                const uint64_t sums[] = {sum_of(0), sum_of(1), sum_of(2)};
+                *frame++ =
+                    static_cast<uint8_t>((grey_of<kFormat>(sums) + (area << 15)) / (area << 16));
+                continue;
+            }
+            for (uint32_t channel = 0; channel < channels; ++channel) {
+                *frame++ = static_cast<uint8_t>((2 * sum_of(byte_of<kFormat>(channel)) + area) /
+                                                (2 * area));
+            }
+        }
+    }
+}
+
+void Resizer::convert(const qb_image& image, uint8_t* frame) {
+    switch (image.format) {
+        case QB_PIXELS_RGBA:
+            return convert_from<QB_PIXELS_RGBA>(image, frame);
+        case QB_PIXELS_BGRA:
+            return convert_from<QB_PIXELS_BGRA>(image, frame);
+        case QB_PIXELS_RGB:
+            return convert_from<QB_PIXELS_RGB>(image, frame);
+        case QB_PIXELS_GREY:
+            return convert_from<QB_PIXELS_GREY>(image, frame);
+        default:
+            return convert_from<QB_PIXELS_PLANES>(image, frame);
+    }
+}
+
+bool Resizer::is_flat(const uint8_t* frame) const {
+    const size_t others = (size_t{height_} * width_ - 1) * channels_;
+    return others != 0 && std::memcmp(frame, frame + channels_, others) == 0;
+}
+
+}  // namespace qb

@@ -1,0 +1,158 @@
+#include "brain/network_settings.h"
+
+#include "base/schedule.h"
+#include "brain/setting_checks.h"
+#include "brain/settings.h"
+
+namespace qb {
+namespace {
+
+template <class Number>
+void pick(Number& setting, std::type_identity_t<Number> automatic) {
+    setting = setting == 0 ? automatic : setting;
+}
+
+qb_status check_layer_sizes(const uint32_t (&sizes)[QB_MAX_LAYERS], const char* name) {
+    for (size_t i = 0; i < QB_MAX_LAYERS; ++i) {
+        QB_TRY(check_range(sizes[i], name, 0, QB_MAX_UNITS));
+        QB_REQUIRE(i == 0 || sizes[i] == 0 || sizes[i - 1] != 0, name, " is 0 in layer ", i - 1,
+                   ", but not in the next");
+    }
+    return QB_OK;
+}
+
+bool is_large(const qb_config& config) {
+    return std::min(config.image_height, config.image_width) >= 64;
+}
+
+// A board gets one small layer, and a camera image the three of Mnih et al. (2015). Either gets
+// more while too many positions are left for a dense layer.
+void pick_convolutions(qb_config& config) {
+    uint32_t height = config.image_height;
+    uint32_t width = config.image_width;
+    size_t count = 0;
+    const auto add = [&](uint32_t filters, uint32_t kernel, uint32_t stride) {
+        kernel = std::min({kernel, height, width});
+        stride = std::min(stride, kernel);
+        config.conv_filters[count] = filters;
+        config.conv_kernels[count] = kernel;
+        config.conv_strides[count++] = stride;
+        height = (height - kernel) / stride + 1;
+        width = (width - kernel) / stride + 1;
+    };
+    const auto shrink = [&](uint32_t filters) {
+        while (height * width > 200 && std::min(height, width) >= 3 && count + 1 < QB_MAX_LAYERS) {
+            add(filters, 3, 2);
+        }
+    };
+    if (is_large(config)) {
+        add(32, 8, 4);
+        add(64, 4, 2);
+        shrink(64);
+        add(64, 3, 1);
+    } else if (std::min(height, width) >= 24) {
+        add(16, 4, 2);
+        add(32, 4, 2);
+        shrink(32);
+    } else {
+        add(16, 3, 1);
+        shrink(32);
+    }
+}
+
+qb_status settle_image(qb_config& config) {
+    if (config.observation != QB_OBSERVE_IMAGE) {
+        QB_REQUIRE((config.image_height | config.image_width | config.image_channels |
+                    config.frame_stack | config.conv_filters[0]) == 0,
+                   "an image's size, frame_stack and convolutions apply only to observations that "
+                   "are an image");
+    } else {
+        QB_REQUIRE(std::min(config.image_height, config.image_width) >= 1 &&
+                       std::max(config.image_height, config.image_width) <= QB_MAX_IMAGE_SIDE,
+                   "the image is ", config.image_height, " by ", config.image_width,
+                   "; each side must be from 1 to ", int{QB_MAX_IMAGE_SIDE},
+                   ". This is what the network sees, such as 84 by 84: frames are resized to it");
+        pick(config.image_channels, 1);
+        pick(config.frame_stack, config.image_channels == 1 || config.image_channels == 3 ? 4 : 1);
+        QB_TRY(check_range(config.image_channels, "image_channels", 1, QB_MAX_IMAGE_CHANNELS));
+        QB_TRY(check_range(config.frame_stack, "frame_stack", 1, QB_MAX_FRAME_STACK));
+    }
+    QB_TRY(check_layer_sizes(config.conv_filters, "conv_filters"));
+    if (config.observation == QB_OBSERVE_IMAGE && config.conv_filters[0] == 0) {
+        pick_convolutions(config);
+    }
+    size_t count = 0;
+    for (; count < QB_MAX_LAYERS && config.conv_filters[count] != 0; ++count) {
+        QB_TRY(check_range(config.conv_kernels[count], "a convolution's kernel", 1, 32));
+        QB_TRY(check_range(config.conv_strides[count], "a convolution's stride", 1, 32));
+    }
+    clear_from(config.conv_kernels, count);
+    clear_from(config.conv_strides, count);
+    return QB_OK;
+}
+
+void pick_by_observation(qb_config& config) {
+    const bool image = config.observation == QB_OBSERVE_IMAGE;
+    const bool sac = config.algorithm == QB_SAC;
+    if (config.hidden[0] == 0 && image) {
+        config.hidden[0] = is_large(config) ? 512 : 128;
+        config.hidden[1] = sac ? 128 : 0;
+    } else if (config.hidden[0] == 0) {
+        const uint32_t inputs = config.vector_size + config.states + config.control_count;
+        config.hidden[0] = config.hidden[1] = inputs <= 16 ? 128 : 256;
+    }
+    pick(config.batch, image ? 32 : 64);
+    pick(config.updates_per_step, sac && !image ? 1 : 0.25);
+    if (config.learning_rate.shape == QB_CONSTANT) {
+        pick(config.learning_rate.start, image ? 2.5e-4 : 1e-3);
+    }
+}
+
+}  // namespace
+
+void default_network_settings(qb_config& config) {
+    config.max_gradient_norm = 10;
+    config.warmup = 500;
+    config.normalise = 1;
+    config.scale_rewards = 1;
+    if (config.algorithm == QB_SAC) {
+        config.entropy_weight = 0.1;
+        config.n_step = 1;
+        config.target_period = 1;
+        config.target_rate = 0.005;
+        return;
+    }
+    config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.05, 10'000};
+    config.n_step = 3;
+    config.target_period = 100;
+    config.target_rate = 1;
+    config.double_q = 1;
+    config.duelling = 1;
+}
+
+qb_status settle_network_settings(qb_config& config) {
+    QB_TRY(settle_image(config));
+    QB_TRY(check_layer_sizes(config.hidden, "hidden"));
+    pick_by_observation(config);
+    QB_TRY(settle_schedule(config.learning_rate, "learning_rate", 0, 1));
+    QB_REQUIRE(config.learning_rate.clock != QB_BY_VISIT,
+               "learning_rate goes by step or by episode, not by visit");
+    QB_TRY(check_range(config.updates_per_step, "updates_per_step", 0, QB_MAX_REHEARSALS));
+    QB_TRY(check_range(config.target_rate, "target_rate", 0, 1));
+    QB_TRY(check_range(config.max_gradient_norm, "max_gradient_norm", 0, QB_MAX_MAGNITUDE));
+    QB_TRY(check_range(config.imitation, "imitation", 0, 1000));
+    if (config.algorithm == QB_SAC) {
+        QB_TRY(check_range(config.entropy_weight, "entropy_weight", 1e-12, 1e6));
+    }
+    QB_TRY(check_range(config.batch, "batch", 1, QB_MAX_BATCH));
+    QB_TRY(check_range(config.replay_capacity, "replay_capacity", 0, QB_MAX_STATES));
+    QB_TRY(check_range(config.n_step, "n_step", 1, 64));
+    QB_TRY(check_range(config.target_period, "target_period", 1, UINT32_MAX));
+    QB_TRY(check_flag(config.manual_learning, "manual_learning"));
+    QB_TRY(check_flag(config.double_q, "double_q"));
+    QB_TRY(check_flag(config.duelling, "duelling"));
+    QB_TRY(check_flag(config.normalise, "normalise"));
+    return check_flag(config.scale_rewards, "scale_rewards");
+}
+
+}  // namespace qb

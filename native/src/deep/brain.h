@@ -1,0 +1,140 @@
+// A brain of networks. Each call checks and reserves all that it needs before it changes anything.
+// brain.cpp has the settings, brain_steps.cpp acting and remembering, brain_learning.cpp the
+// updates and the weights, and brain_file.cpp saving.
+#pragma once
+
+#include "brain/roster.h"
+#include "brain/settings.h"
+#include "deep/learner.h"
+
+namespace qb {
+
+struct DeepAgent {
+    enum Stage : uint32_t { kNew, kPlaying, kBetweenEpisodes };
+
+    uint64_t handle = 0;
+    Serial record = kNoRecord;  // of its last step; none while frozen
+    double total_reward = 0;
+    uint32_t length = 0;
+    uint32_t stage = kNew;
+
+    [[nodiscard]] bool playing() const { return stage == kPlaying; }
+    void stop() { stage = stage == kNew ? kNew : kBetweenEpisodes; }
+};
+
+struct DeepAgentMemory {
+    uint64_t id = 0;
+    float pending_reward = 0;
+    Array<uint32_t> seen;
+
+    [[nodiscard]] qb_status allocate(uint32_t words) { return seen.resize(words); }
+    void forget() {}
+};
+
+// Calls need the brain's lock, but for learn(). Those marked "learner" need learner_lock() too,
+// which is taken first.
+class DeepBrain {
+public:
+    using Agents = Roster<DeepAgent, DeepAgentMemory>;
+
+    // These take settled settings.
+    [[nodiscard]] qb_status create(const qb_config& settled);
+    [[nodiscard]] qb_status configure(const qb_config& settled);
+    void set_clock(uint64_t steps, uint64_t episodes) {
+        parts_.progress.set_clock(steps, episodes);
+    }
+
+    [[nodiscard]] const qb_config& config() const { return parts_.config; }
+    [[nodiscard]] qb_layout layout() const;
+    [[nodiscard]] qb_stats stats() const;
+    [[nodiscard]] Agents& agents() { return agents_; }
+    [[nodiscard]] Layers layers() const { return parts_.network.layers(); }
+    [[nodiscard]] qb_status check_not_diverged() const;
+
+    [[nodiscard]] qb_status step(const qb_batch& batch);
+    [[nodiscard]] qb_status step_one(qb_agent handle, uint64_t state, float reward,
+                                     const uint8_t* mask, int32_t* actions);
+    [[nodiscard]] qb_status act(const qb_batch& batch, bool greedy);
+    [[nodiscard]] qb_status update(const qb_batch& before, const qb_batch& after);
+    [[nodiscard]] qb_status prepare_end(qb_agent handle, uint32_t players);
+    [[nodiscard]] qb_status values(const qb_batch& batch, float* values);
+    [[nodiscard]] qb_status values_of(qb_agent handle, float* values);
+    [[nodiscard]] qb_status view_of(qb_agent handle, uint8_t* pixels, uint64_t capacity);
+
+    [[nodiscard]] Lock& learner_lock() { return learner_lock_; }
+    // Holding no lock. It takes `brain_lock` briefly, and the learner's for each update.
+    [[nodiscard]] qb_status learn(Lock& brain_lock, uint32_t updates, int64_t deadline,
+                                  uint32_t& finished);
+    // Makes every learn() return soon, for good.
+    void stop_learning();
+    // Learner.
+    void finish_update();
+    [[nodiscard]] qb_status set_threads(uint32_t threads) { return pool_.resize(threads); }
+    // Learner, past QB_SCALING.
+    [[nodiscard]] qb_status read_array(qb_array array, float* numbers, uint64_t capacity,
+                                       uint64_t& count);
+    // Learner.
+    [[nodiscard]] qb_status write_array(qb_array array, const float* numbers, uint64_t count);
+
+    // Learner, after finish_update(), for Contents::kAll.
+    [[nodiscard]] qb_status write(Writer& writer, Contents contents) const;
+    [[nodiscard]] qb_status read(Reader& reader, const qb_config& config);
+
+private:
+    // An entry whose inputs are in sight_, and which waits for the network with the others there.
+    struct Waiting {
+        size_t entry;
+        Serial record;
+        Draw draw;
+        double exploration;
+    };
+
+    [[nodiscard]] qb_status shape(const qb_config& settled);
+    [[nodiscard]] qb_status allocate();
+    [[nodiscard]] qb_status start_learning();
+    [[nodiscard]] qb_status check_memory_limit(uint64_t bytes) const;
+    [[nodiscard]] qb_status check_has_values() const;
+    [[nodiscard]] qb_status find_seen(qb_agent handle, const uint32_t*& seen);
+    void apply_live_settings();
+
+    [[nodiscard]] qb_status prepare_learning(uint64_t records);
+    const uint32_t* pack_mask(const qb_batch& batch, size_t entry);
+    void observe(const qb_batch& batch, size_t entry, bool first, uint32_t* seen);
+    Serial remember(const qb_batch& batch, size_t entry, Serial previous, float reward, bool first,
+                    const uint32_t* seen);
+    void note_transition(float reward);
+    void step_agent(const qb_batch& batch, size_t entry, DeepAgent& agent);
+    [[nodiscard]] double exploration() const;
+    void decide(const qb_batch& batch, size_t entry, const uint32_t* seen, Serial record,
+                double exploration);
+    void present(const uint32_t* seen, uint32_t sample);
+    void think(uint32_t samples);
+    void answer_waiting(const qb_batch& batch);
+    void report_values(uint32_t samples, float* values);
+    void make_owed_updates();
+
+    [[nodiscard]] qb_status batch_array(qb_array array, float* numbers, uint64_t& count);
+
+    DeepParts parts_;
+    Agents agents_;
+    double owed_updates_ = 0;
+    uint32_t flat_frames_ = 0;  // up for each flat frame and down for each other, within bounds
+
+    uint32_t acting_size_ = 0;
+    Runner acting_;
+    Sight sight_;
+    Thought thought_;
+    Array<Waiting> waiting_;
+    Array<uint32_t> seen_;  // for calls without an agent
+    Array<uint32_t> mask_;
+    Array<float> floats_;
+    Array<double> chances_;
+
+    Lock learner_lock_;
+    ThreadPool pool_;
+    Owned<Learner> learner_;  // none until the brain is first unfrozen
+};
+
+inline constexpr uint32_t kMostFlatFrames = 1000;
+
+}  // namespace qb

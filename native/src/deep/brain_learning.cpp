@@ -1,0 +1,158 @@
+// When updates happen, and reading and writing what they work on.
+#include "deep/brain.h"
+
+namespace qb {
+
+void DeepBrain::make_owed_updates() {
+    // A thread that is learning already makes up for them.
+    if (owed_updates_ >= 1 && learner_lock_.try_lock()) {
+        learner_->runner().set_deadline(Runner::kNever);
+        while (owed_updates_ >= 1 && learner_->advance(nullptr) == Learner::Outcome::kLearnt) {
+            owed_updates_ -= 1;
+        }
+        learner_lock_.unlock();
+    }
+    if (owed_updates_ >= 1) {
+        owed_updates_ -= std::floor(owed_updates_);
+    }
+}
+
+qb_status DeepBrain::learn(Lock& brain_lock, uint32_t updates, int64_t deadline,
+                           uint32_t& finished) {
+    {
+        const Holding holding(&brain_lock);
+        if (parts_.config.frozen != 0) {
+            return QB_OK;
+        }
+    }
+    for (bool first = true; finished < updates; ++finished, first = false) {
+        const Holding holding(&learner_lock_);
+        learner_->runner().set_deadline(deadline, first);
+        if (learner_->advance(&brain_lock) != Learner::Outcome::kLearnt) {
+            break;
+        }
+    }
+    const Holding holding(&brain_lock);
+    return check_not_diverged();
+}
+
+void DeepBrain::stop_learning() {
+    if (learner_) {
+        learner_->runner().cancel();
+    }
+}
+
+void DeepBrain::finish_update() {
+    if (learner_ && learner_->runner().under_way()) {
+        learner_->runner().set_deadline(Runner::kNever);
+        learner_->advance(nullptr);
+    }
+}
+
+// Writes the array unless `numbers` is null.
+qb_status DeepBrain::batch_array(qb_array array, float* numbers, uint64_t& count) {
+    const Lesson& lesson = learner_->lesson();
+    const Senses& senses = parts_.senses;
+    const ActionSpace& actions = parts_.actions;
+    const Moments& moments = array >= QB_BATCH_NEXT_INPUTS ? lesson.later : lesson.now;
+    const auto rows = [&](size_t width, auto write_row) -> qb_status {
+        count = uint64_t{lesson.size()} * width;
+        for (uint32_t sample = 0; numbers != nullptr && sample < lesson.size(); ++sample) {
+            write_row(sample, numbers + sample * width);
+        }
+        return QB_OK;
+    };
+    const auto cells = [&](uint32_t width, auto cell) {
+        return rows(width, [&](uint32_t sample, float* row) {
+            for (uint32_t i = 0; i < width; ++i) {
+                row[i] = cell(sample, i);
+            }
+        });
+    };
+    const size_t image = size_t{senses.frame_bytes()} * senses.frames();
+    switch (array) {
+        case QB_BATCH_INPUTS:
+        case QB_BATCH_NEXT_INPUTS:
+            return rows(image + senses.float_inputs(), [&](uint32_t sample, float* row) {
+                senses.image_inputs(moments.seen[sample], row);
+                senses.plain_inputs(moments.seen[sample], moments.floats[sample], row + image);
+            });
+        case QB_BATCH_MASKS:
+        case QB_BATCH_NEXT_MASKS:
+            return cells(actions.mask_size(), [&](uint32_t sample, uint32_t i) {
+                return allows(moments.masks[sample], i) ? 1.0F : 0.0F;
+            });
+        case QB_BATCH_ACTIONS:
+            return cells(actions.branches(), [&](uint32_t sample, uint32_t i) {
+                const uint32_t word = lesson.actions[sample][i];
+                return actions.continuous() ? std::bit_cast<float>(word) : static_cast<float>(word);
+            });
+        case QB_BATCH_RETURNS:
+            return cells(
+                1, [&](uint32_t sample, uint32_t /*i*/) { return lesson.drawn[sample].reward; });
+        case QB_BATCH_DISCOUNTS:
+            return cells(
+                1, [&](uint32_t sample, uint32_t /*i*/) { return lesson.drawn[sample].discount; });
+        default:
+            return cells(2 * parts_.config.control_count,
+                         [&](uint32_t sample, uint32_t i) { return lesson.noise[sample][i]; });
+    }
+}
+
+qb_status DeepBrain::read_array(qb_array array, float* numbers, uint64_t capacity,
+                                uint64_t& count) {
+    if (array > QB_SCALING) {
+        finish_update();
+    }
+    if (array >= QB_GRADIENT && !(learner_ && learner_->has_a_lesson())) {
+        return fail(QB_ERROR_STATE,
+                    "there has been no update since the brain was created or loaded");
+    }
+    uint64_t size = array == QB_SCALING  ? parts_.scaling.shown_size()
+                    : array == QB_LOSSES ? (parts_.actions.continuous() ? 3 : 1)
+                                         : parts_.network.shown_weights();
+    QB_TRY(array >= QB_BATCH_INPUTS ? batch_array(array, nullptr, size) : QB_OK);
+    QB_TRY(numbers != nullptr ? check_capacity(capacity, size) : QB_OK);
+    count = size;
+    if (numbers == nullptr || array >= QB_BATCH_INPUTS) {
+        return numbers == nullptr ? QB_OK : batch_array(array, numbers, size);
+    }
+    if (array == QB_SCALING) {
+        parts_.scaling.show(numbers);
+    } else if (array == QB_LOSSES) {
+        std::copy_n(learner_->losses(), size, numbers);
+    } else if (array == QB_WEIGHTS || !learner_) {
+        parts_.network.show(parts_.weights.data(), numbers);
+    } else {
+        const Optimiser& optimiser = learner_->lesson().optimiser;
+        parts_.network.show((array == QB_GRADIENT ? optimiser.gradient : optimiser.target).data(),
+                            numbers);
+    }
+    return QB_OK;
+}
+
+qb_status DeepBrain::write_array(qb_array array, const float* numbers, uint64_t count) {
+    const uint64_t size =
+        array == QB_SCALING ? parts_.scaling.shown_size() : parts_.network.shown_weights();
+    QB_REQUIRE(count == size, "count is ", count, ", but the array has ", size, " numbers");
+    for (size_t i = 0; i < count; ++i) {
+        QB_REQUIRE(is_moderate(numbers[i]), "number ", i, " is ", numbers[i],
+                   "; it must be finite, from ", -QB_MAX_MAGNITUDE, " to ", QB_MAX_MAGNITUDE);
+    }
+    QB_TRY(array == QB_TARGET_WEIGHTS ? start_learning() : QB_OK);
+    finish_update();
+    if (array == QB_SCALING) {
+        return parts_.scaling.replace(numbers);
+    }
+    if (learner_) {
+        parts_.network.store(numbers, learner_->lesson().optimiser.target.data());
+    }
+    if (array == QB_WEIGHTS) {
+        parts_.network.store(numbers, parts_.weights.data());
+        parts_.progress.diverged = 0;
+    }
+    parts_.trained = 1;
+    return QB_OK;
+}
+
+}  // namespace qb

@@ -1,0 +1,174 @@
+#include "deep/memory.h"
+
+#include "base/schedule.h"
+
+namespace qb {
+
+void ReplayMemory::shape(const Senses& senses, const ActionSpace& actions) {
+    senses_ = &senses;
+    actions_ = &actions;
+    mask_at_ = kAction + actions.branches();
+    seen_at_ = mask_at_ + mask_words(actions.mask_size());
+    records_.shape(seen_at_ + senses.plain_words() + senses.frame_words());
+}
+
+qb_status ReplayMemory::reserve(uint64_t more) {
+    return records_.reserve(std::min<uint64_t>(records_.size() + more, capacity_));
+}
+
+bool ReplayMemory::has_its_frames(Serial serial) const {
+    for (uint32_t frame = 1; frame < senses_->frames(); ++frame) {
+        const uint32_t back = at(serial)[kBack];
+        if (back > serial - oldest()) {
+            return false;
+        }
+        serial -= back;
+    }
+    return true;
+}
+
+void ReplayMemory::set_whole(uint32_t* record, bool whole) {
+    whole_ += static_cast<uint32_t>(whole) - static_cast<uint32_t>((record[kFlags] & kWhole) != 0);
+    record[kFlags] = (record[kFlags] & ~uint32_t{kWhole}) | (whole ? kWhole : 0);
+}
+
+void ReplayMemory::judge(Serial serial) {
+    uint32_t* const record = at(serial);
+    const bool has_outcome = record[kAhead] != 0 || (record[kFlags] & kTerminated) != 0;
+    set_whole(record, has_outcome && has_its_frames(serial));
+}
+
+// It takes with it the later steps that saw its frame.
+void ReplayMemory::forget_oldest() {
+    Serial serial = oldest();
+    for (uint32_t frame = 0; frame < std::max(senses_->frames(), 1U); ++frame) {
+        uint32_t* const record = at(serial);
+        set_whole(record, false);
+        serial += record[kAhead];
+    }
+}
+
+Serial ReplayMemory::append(Serial previous, float reward, bool first, const uint32_t* seen,
+                            const uint32_t* mask) {
+    if (is_full()) {
+        forget_oldest();
+    } else {
+        records_.append_reserved();
+    }
+    const Serial serial = total_++;
+    uint32_t* const record = at(serial);
+    std::fill_n(record, mask_at_, 0);
+    std::copy(mask, mask + (seen_at_ - mask_at_), record + mask_at_);
+    uint32_t* const frame = std::copy_n(seen, senses_->plain_words(), record + seen_at_);
+    if (senses_->frames() != 0) {
+        std::copy_n(senses_->frame(seen, senses_->frames() - 1), senses_->frame_words(), frame);
+    }
+    if (first) {
+        return serial;
+    }
+    record[kBack] = kForgotten;
+    if (holds(previous)) {
+        uint32_t* const before = at(previous);
+        before[kAhead] = record[kBack] = static_cast<uint32_t>(serial - previous);
+        before[kReward] = std::bit_cast<uint32_t>(reward);
+        judge(previous);
+    }
+    return serial;
+}
+
+void ReplayMemory::set_action(Serial serial, const uint32_t* action, Origin origin) {
+    if (holds(serial)) {
+        uint32_t* const record = at(serial);
+        std::copy_n(action, actions_->branches(), record + kAction);
+        record[kFlags] |= origin == Origin::kImposed       ? kImposed
+                          : origin == Origin::kExploration ? kExplored
+                                                           : 0;
+    }
+}
+
+void ReplayMemory::terminate(Serial serial, float reward) {
+    if (holds(serial)) {
+        uint32_t* const record = at(serial);
+        record[kReward] = std::bit_cast<uint32_t>(reward);
+        record[kFlags] |= kTerminated;
+        judge(serial);
+    }
+}
+
+void ReplayMemory::recall(Serial serial, Moment moment) const {
+    const uint32_t* record = at(serial);
+    std::copy(record + mask_at_, record + seen_at_, moment.mask);
+    std::copy_n(record + seen_at_, senses_->plain_words(), moment.seen);
+    for (uint32_t frame = senses_->frames(); frame-- > 0;) {
+        std::copy_n(record + seen_at_ + senses_->plain_words(), senses_->frame_words(),
+                    senses_->frame(moment.seen, frame));
+        if (frame != 0 && record[kBack] <= serial - oldest()) {
+            serial -= record[kBack];
+            record = at(serial);
+        }
+    }
+}
+
+Drawn ReplayMemory::draw(Random& random, const qb_config& config, Moment now, uint32_t* action,
+                         Moment later) const {
+    Serial serial = 0;
+    const uint32_t* record = nullptr;
+    do {
+        serial = oldest() + random.draw().high_below(records_.size());
+        record = at(serial);
+    } while ((record[kFlags] & kWhole) == 0);
+    recall(serial, now);
+    std::copy_n(record + kAction, actions_->branches(), action);
+
+    const bool imposed = (record[kFlags] & kImposed) != 0;
+    const uint32_t off_policy = kExplored | (config.imitation > 0 ? 0 : kImposed);
+    double sum = 0;
+    double discount = 1;
+    for (uint32_t steps = 1;; ++steps) {
+        sum += discount * static_cast<double>(std::bit_cast<float>(record[kReward]));
+        discount *= config.gamma;
+        if ((record[kFlags] & kTerminated) != 0) {
+            std::fill_n(later.seen, senses_->words(), 0);
+            std::copy(record + mask_at_, record + seen_at_, later.mask);
+            return {static_cast<float>(sum), 0, imposed};
+        }
+        serial += record[kAhead];
+        record = at(serial);
+        if (steps == config.n_step || (record[kFlags] & (kWhole | off_policy)) != kWhole) {
+            recall(serial, later);
+            return {static_cast<float>(sum), static_cast<float>(discount), imposed};
+        }
+    }
+}
+
+void ReplayMemory::write(Writer& writer) const {
+    writer(total_);
+    for (uint32_t i = 0; i < records_.size(); ++i) {
+        writer.array(records_[i], records_.words());
+    }
+}
+
+qb_status ReplayMemory::read(Reader& reader) {
+    reader(total_);
+    const auto count = static_cast<uint32_t>(std::min<uint64_t>(total_, capacity_));
+    QB_EXPECT(total_ <= kMaxCount && reader.holds(count, record_bytes()), "replay size");
+    QB_TRY(records_.reserve(count));
+    for (uint32_t i = 0; i < count; ++i) {
+        reader.array(records_.append_reserved(), records_.words());
+    }
+    for (Serial serial = oldest(); serial < total_; ++serial) {
+        uint32_t* const record = at(serial);
+        const uint32_t flags = record[kFlags];
+        QB_EXPECT(record[kAhead] < total_ - serial && flags < 2 * kWhole &&
+                      is_moderate(std::bit_cast<float>(record[kReward]) / 2) &&
+                      actions_->holds_words(record + kAction) &&
+                      senses_->plausible(record + seen_at_),
+                  "replay");
+        record[kFlags] &= ~uint32_t{kWhole};
+        judge(serial);
+        QB_EXPECT(record[kFlags] == flags, "replay");
+    }
+    return QB_OK;
+}
+
+}  // namespace qb

@@ -1,0 +1,93 @@
+// A network's replay: a ring with one record a step, so that each frame is stored once. Agents'
+// steps interleave, and each record links to its own episode's steps before and after.
+#pragma once
+
+#include "base/random.h"
+#include "base/records.h"
+#include "brain/action_space.h"
+#include "deep/senses.h"
+
+namespace qb {
+
+// The number of a record, counted from the first ever.
+using Serial = uint64_t;
+inline constexpr Serial kNoRecord = UINT64_MAX;
+
+// How an action came about. An n-step return stops before any that the policy would not repeat.
+enum class Origin : uint8_t { kPolicy, kExploration, kImposed };
+
+// One side of a drawn transition.
+struct Moment {
+    uint32_t* seen;
+    uint32_t* mask;
+};
+
+struct Drawn {
+    float reward = 0;    // the discounted sum up to the later moment
+    float discount = 0;  // of that moment's value; 0 if the episode has terminated
+    bool imposed = false;
+};
+
+class ReplayMemory {
+public:
+    void shape(const Senses& senses, const ActionSpace& actions);
+    [[nodiscard]] uint64_t record_bytes() const { return uint64_t{records_.words()} * 4; }
+    void set_capacity(uint32_t capacity) { capacity_ = capacity; }
+
+    [[nodiscard]] qb_status reserve(uint64_t more);
+
+    // Adds the step that followed `previous`, which earned `reward`. It has no action yet. If it is
+    // not the `first`, but there is no previous record, its earlier frames count as forgotten.
+    Serial append(Serial previous, float reward, bool first, const uint32_t* seen,
+                  const uint32_t* mask);
+    void set_action(Serial serial, const uint32_t* action, Origin origin);
+    void terminate(Serial serial, float reward);
+
+    // The transitions whose outcome is known and whose frames are all still here.
+    [[nodiscard]] uint32_t whole() const { return whole_; }
+    [[nodiscard]] bool is_full() const { return total_ >= capacity_; }
+    [[nodiscard]] bool is_mostly_broken() const { return is_full() && whole_ < capacity_ / 4; }
+    // Below this share, finding a whole transition could take too long.
+    [[nodiscard]] bool can_draw() const { return whole_ != 0 && whole_ >= records_.size() / 256; }
+    [[nodiscard]] bool knows(Serial serial) const { return serial == kNoRecord || serial < total_; }
+
+    Drawn draw(Random& random, const qb_config& config, Moment now, uint32_t* action,
+               Moment later) const;
+
+    void write(Writer& writer) const;
+    [[nodiscard]] qb_status read(Reader& reader);
+
+private:
+    // A record's words: these, then the action, the mask, the floats or index, and the frame.
+    enum Field : uint8_t { kBack, kAhead, kReward, kFlags, kAction };
+    enum Flag : uint8_t { kExplored = 1, kImposed = 2, kTerminated = 4, kWhole = 8 };
+    static constexpr uint32_t kForgotten = UINT32_MAX;
+
+    [[nodiscard]] uint32_t* at(Serial serial) const {
+        return records_[static_cast<uint32_t>(serial % capacity_)];
+    }
+    [[nodiscard]] Serial oldest() const { return total_ - records_.size(); }
+    [[nodiscard]] bool holds(Serial serial) const { return serial >= oldest() && serial < total_; }
+    [[nodiscard]] bool has_its_frames(Serial serial) const;
+    void judge(Serial serial);
+    void set_whole(uint32_t* record, bool whole);
+    void forget_oldest();
+    void recall(Serial serial, Moment moment) const;
+
+    const Senses* senses_ = nullptr;
+    const ActionSpace* actions_ = nullptr;
+    uint32_t mask_at_ = 0;
+    uint32_t seen_at_ = 0;
+    uint32_t capacity_ = 0;
+    uint32_t whole_ = 0;
+    uint64_t total_ = 0;
+    Records<uint32_t> records_;
+};
+
+// A network's masks have one bit for each action of each branch in turn.
+constexpr uint32_t mask_words(uint32_t mask_size) { return (mask_size + 31) / 32; }
+inline bool allows(const uint32_t* mask, uint32_t action) {
+    return ((mask[action / 32] >> (action % 32)) & 1) != 0;
+}
+
+}  // namespace qb

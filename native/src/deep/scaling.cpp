@@ -1,0 +1,113 @@
+#include "deep/scaling.h"
+
+#include "base/cpu.h"
+#include "base/schedule.h"
+#include "brain/batch.h"
+
+namespace qb {
+namespace {
+
+// In standard deviations. A rare event would otherwise drown all other inputs.
+constexpr float kFurthest = 10;
+constexpr float kLeastRewardScale = 0x1p-40F;
+constexpr double kLeastVariance = 1e-30;
+
+bool is_reward_scale(float scale) { return scale >= kLeastRewardScale && scale <= 0x1p62F; }
+
+}  // namespace
+
+qb_status Scaling::create(const qb_config& config) {
+    floats_ = config.vector_size;
+    normalises_ = config.normalise != 0;
+    scales_rewards_ = config.scale_rewards != 0;
+    QB_TRY(shown_.assign(2 * floats_, 1));
+    std::fill_n(shown_.data(), floats_, 0.0F);
+    return moments_.assign(2 * floats_, 0);
+}
+
+void Scaling::note_floats(const uint32_t* floats) {
+    if (!normalises_) {
+        return;
+    }
+    const double share = 1 / static_cast<double>(static_cast<int64_t>(++observed_));
+    const size_t count = floats_;
+    double* const moments = moments_.data();
+    float* const shown = shown_.data();
+    run_with_best_instructions([=]() QB_INLINE_LAMBDA {
+        for (size_t i = 0; i < count; ++i) {
+            const double off = static_cast<double>(std::bit_cast<float>(floats[i])) - moments[i];
+            const double variance = (1 - share) * (moments[count + i] + share * off * off);
+            moments[i] += share * off;
+            moments[count + i] = variance;
+            shown[i] = static_cast<float>(moments[i]);
+            // A float that has never changed keeps its own units.
+            shown[count + i] =
+                1 / std::sqrt(static_cast<float>(variance > kLeastVariance ? variance : 1));
+        }
+    });
+}
+
+void Scaling::apply(const uint32_t* floats, float* scaled) const {
+    const float furthest = normalises_ ? kFurthest : static_cast<float>(QB_MAX_MAGNITUDE);
+    const size_t count = floats_;
+    const float* const shown = shown_.data();
+    for (size_t i = 0; i < count; ++i) {
+        const float number = (std::bit_cast<float>(floats[i]) - shown[i]) * shown[count + i];
+        const float capped = number < furthest ? number : furthest;
+        scaled[i] = capped > -furthest ? capped : -furthest;
+    }
+}
+
+void Scaling::note_reward(float reward) {
+    largest_reward_ = std::max(largest_reward_, scales_rewards_ ? std::fabs(reward) : 0);
+}
+
+float Scaling::fit_rewards(bool untrained) {
+    if (largest_reward_ == 0 || (largest_reward_ <= reward_scale_ && !untrained)) {
+        return 1;
+    }
+    constexpr uint32_t kFraction = 0x7FFFFF;
+    const auto bits = std::bit_cast<uint32_t>(std::max(largest_reward_, kLeastRewardScale));
+    const float old =
+        std::exchange(reward_scale_, std::bit_cast<float>((bits + kFraction) & ~kFraction));
+    return untrained ? 1 : old / reward_scale_;
+}
+
+void Scaling::show(float* numbers) const {
+    *std::copy(shown_.begin(), shown_.end(), numbers) = reward_scale_;
+}
+
+qb_status Scaling::replace(const float* numbers) {
+    const float scale = numbers[shown_.size()];
+    QB_REQUIRE(is_reward_scale(scale), "the reward scale is ", scale,
+               "; it must be from 2^-40 to 2^62");
+    for (size_t i = 0; i < floats_; ++i) {
+        QB_REQUIRE(numbers[floats_ + i] >= 1e-19F, "the factor of input ", i, " is ",
+                   numbers[floats_ + i], "; it must be 1e-19 or more");
+    }
+    std::copy_n(numbers, shown_.size(), shown_.data());
+    reward_scale_ = scale;
+    for (size_t i = 0; i < floats_; ++i) {
+        const double factor = shown_[floats_ + i];
+        moments_[i] = shown_[i];
+        moments_[floats_ + i] = 1 / (factor * factor);
+    }
+    // As if they came from long observation, or the next step would overturn them.
+    observed_ = std::max<uint64_t>(observed_, 10'000);
+    return QB_OK;
+}
+
+qb_status Scaling::read(Reader& reader) {
+    describe(*this, reader);
+    bool sound = observed_ <= kMaxCount && is_moderate(largest_reward_ / 2) &&
+                 largest_reward_ >= 0 && is_reward_scale(reward_scale_) &&
+                 !any_beyond(shown_.data(), shown_.size());
+    for (size_t i = 0; i < floats_; ++i) {
+        sound = sound && is_moderate(moments_[i] / 2) && moments_[floats_ + i] >= 0 &&
+                moments_[floats_ + i] <= 2e38;
+    }
+    QB_EXPECT(sound, "scaling");
+    return QB_OK;
+}
+
+}  // namespace qb

@@ -1,0 +1,51 @@
+// What frees a network from the game's units: the mean and spread of each float that it has
+// observed, and the size of its rewards.
+#pragma once
+
+#include "base/array.h"
+#include "storage/bytes.h"
+
+namespace qb {
+
+class Scaling {
+public:
+    [[nodiscard]] qb_status create(const qb_config& config);
+
+    // Both take floats as the words of an observation.
+    void note_floats(const uint32_t* floats);
+    void apply(const uint32_t* floats, float* scaled) const;
+
+    void note_reward(float reward);
+    // A power of two, so that changing it loses no bits.
+    [[nodiscard]] float reward_scale() const { return reward_scale_; }
+    // Moves the scale up to the largest reward, or also down if the network is `untrained`. Gives
+    // the factor that keeps learnt values as they were.
+    [[nodiscard]] float fit_rewards(bool untrained);
+
+    // As QB_SCALING.
+    [[nodiscard]] size_t shown_size() const { return shown_.size() + 1; }
+    void show(float* numbers) const;
+    [[nodiscard]] qb_status replace(const float* numbers);
+
+    void write(Writer& writer) const { describe(*this, writer); }
+    [[nodiscard]] qb_status read(Reader& reader);
+
+private:
+    template <class Self, class Archive>
+    static void describe(Self& self, Archive& archive) {
+        archive(self.observed_, self.largest_reward_, self.reward_scale_);
+        archive.array(self.shown_.data(), self.shown_.size());
+        archive.array(self.moments_.data(), self.moments_.size());
+    }
+
+    size_t floats_ = 0;
+    bool normalises_ = false;
+    bool scales_rewards_ = false;
+    uint64_t observed_ = 0;
+    float largest_reward_ = 0;
+    float reward_scale_ = 1;
+    Array<float> shown_;     // the means, then the factors
+    Array<double> moments_;  // the means, then the variances
+};
+
+}  // namespace qb

@@ -1,0 +1,52 @@
+// An observation as a network's brain keeps it, in 32-bit words: its floats or its index, and then
+// its frames as bytes, oldest first.
+#pragma once
+
+#include "brain/image.h"
+#include "nn/passes.h"
+#include "storage/bytes.h"
+
+namespace qb {
+
+class Senses {
+public:
+    void shape(const qb_config& config);
+
+    [[nodiscard]] uint32_t plain_words() const { return states_ != 0 ? 1 : floats_; }
+    [[nodiscard]] uint32_t frame_bytes() const { return pixels_ * channels_; }
+    [[nodiscard]] uint32_t frame_words() const { return (frame_bytes() + 3) / 4; }
+    [[nodiscard]] uint32_t frames() const { return frames_; }
+    [[nodiscard]] uint32_t words() const { return plain_words() + frames_ * frame_words(); }
+    // What the stacks read after the image's features. An index is one 1 among zeros.
+    [[nodiscard]] uint32_t float_inputs() const { return floats_ + states_; }
+
+    template <class Word>
+    [[nodiscard]] Word* frame(Word* seen, uint32_t index) const {
+        return seen + plain_words() + size_t{index} * frame_words();
+    }
+
+    [[nodiscard]] qb_status reserve(const qb_batch& batch);
+
+    // Takes in a checked entry. The first frame of an episode stands in for those before it.
+    // Says whether the frame is flat.
+    bool observe(const qb_batch& batch, size_t entry, bool first, uint32_t* seen);
+
+    // Writes one sample's inputs. The floats come apart from `seen`, since they are scaled.
+    void present(const uint32_t* seen, const float* floats, uint32_t first_float, Sight& sight,
+                 uint32_t sample) const;
+    void image_inputs(const uint32_t* seen, float* inputs) const;
+    void plain_inputs(const uint32_t* seen, const float* floats, float* inputs) const;
+
+    // For words from a file.
+    [[nodiscard]] bool plausible(const uint32_t* seen) const;
+
+private:
+    uint32_t floats_ = 0;
+    uint32_t states_ = 0;
+    uint32_t pixels_ = 0;
+    uint32_t channels_ = 0;
+    uint32_t frames_ = 0;
+    Resizer resizer_;
+};
+
+}  // namespace qb

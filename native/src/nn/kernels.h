@@ -1,0 +1,115 @@
+// The arithmetic of networks: one source, kernels_body.h, compiled for each instruction set.
+//
+// Every sum has one order and every multiply-add is fused, so all sets give the same bits. Most
+// inputs of a layer are zero after a ReLU, and the kernels visit only the others.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "base/status.h"
+
+namespace qb {
+
+// Widths are padded to whole vectors. A layer's weights lie in panels of up to kPanel outputs, each
+// with one row an input, and then a row of biases.
+inline constexpr uint32_t kLanes = 8;
+inline constexpr uint32_t kPanel = 64;
+// The rows, and the inputs, that one 64-bit mask covers.
+inline constexpr uint32_t kBlock = 64;
+
+// outputs = relu(inputs * weights + biases) for one panel. A row is a sample, or one position of a
+// convolution in it, and its inputs lie in `runs` stretches. Marks have one bit for each non-zero.
+struct Forward {
+    const float* inputs;
+    const uint8_t* input_marks;
+    const uint32_t* input_offsets;
+    float* outputs;
+    uint8_t* output_marks;  // null while more inputs are to come
+    const uint32_t* output_offsets;
+    const float* weights;
+    const float* biases;  // null to carry on from `outputs`
+    uint32_t rows;
+    uint32_t width;
+    uint32_t first_input;
+    uint32_t runs;
+    uint32_t run_length;
+    uint32_t run_pitch;
+};
+
+// The gradients of one panel, for up to kBlock rows and kBlock neighbouring inputs.
+struct Backward {
+    const float* inputs;
+    float* input_deltas;  // optional; added to
+    const uint32_t* input_offsets;
+    const float* output_deltas;
+    const uint32_t* output_offsets;
+    const uint64_t* active;  // for each input, the rows that count
+    const float* weights;
+    float* gradient;  // optional
+    uint32_t input_count;
+    uint32_t width;
+    bool starts;  // overwrites the gradient instead of adding to it
+};
+
+// The last layer: few outputs and no ReLU, so its weights have one row an output.
+struct Head {
+    const float* inputs;
+    float* input_deltas;
+    float* outputs;
+    const float* output_deltas;
+    const float* weights;
+    const float* biases;
+    float* gradient;  // optional; added to
+    size_t input_pitch;
+    size_t output_pitch;
+    uint32_t rows;
+    uint32_t input_count;
+    uint32_t output_count;
+    uint32_t weight_pitch;
+};
+
+struct Adam {
+    static constexpr double kBeta1 = 0.9;
+    static constexpr double kBeta2 = 0.999;
+    static constexpr float kEpsilon = 1e-7F;
+
+    const float* weights;
+    float* new_weights;
+    const float* gradient;
+    float* mean;
+    float* square;
+    float* target;
+    uint32_t count;
+    float gradient_scale;
+    float step_size;
+    float target_rate;
+};
+
+struct NetworkKernels {
+    const char* name;
+    void (*forward)(const Forward&);
+    void (*backward)(const Backward&);
+    void (*head_forward)(const Head&);
+    void (*head_backward)(const Head&);
+    void (*adam)(const Adam&);
+    // For each of `count` inputs, the rows in which it is not zero. Rounds `count` up to kLanes.
+    void (*find_active)(const float* inputs, const uint32_t* offsets, uint32_t rows, uint32_t count,
+                        uint64_t* active);
+    void (*add_rows)(const float* values, const uint32_t* offsets, uint32_t rows, uint32_t width,
+                     float* sums);
+    void (*mark)(const float* values, size_t count, uint8_t* marks);
+    float (*sum_of_squares)(const float* values, size_t count);
+};
+
+// The fastest set that this processor has, unless another was chosen.
+const NetworkKernels& network_kernels();
+[[nodiscard]] qb_status choose_network_kernels(std::string_view name);
+
+extern const NetworkKernels kBaselineKernels;
+extern const NetworkKernels kAvx2Kernels;
+inline int g_single = 0;
+inline uint32_t g_chunk = 512;
+
+}  // namespace qb

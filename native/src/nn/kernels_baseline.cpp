@@ -1,0 +1,72 @@
+// The kernels for what every processor of its kind has: SSE2, NEON, or no vectors at all.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstring>
+
+#include "nn/kernels.h"
+#include "nn/quad.h"
+
+namespace qb {
+namespace {
+
+constexpr const char* kName = quad::kName;
+
+struct Float8 {
+    quad::Floats low;
+    quad::Floats high;
+};
+
+struct RowBits {
+    quad::Bits low;
+    quad::Bits high;
+};
+
+template <auto Operation, class... Operands>
+QB_INLINE Float8 by_halves(Operands... operands) {
+    return {Operation(operands.low...), Operation(operands.high...)};
+}
+
+QB_INLINE Float8 load(const float* place) { return {quad::load(place), quad::load(place + 4)}; }
+QB_INLINE Float8 splat(float number) { return {quad::splat(number), quad::splat(number)}; }
+QB_INLINE Float8 add(Float8 a, Float8 b) { return by_halves<quad::add>(a, b); }
+QB_INLINE Float8 subtract(Float8 a, Float8 b) { return by_halves<quad::subtract>(a, b); }
+QB_INLINE Float8 multiply(Float8 a, Float8 b) { return by_halves<quad::multiply>(a, b); }
+QB_INLINE Float8 divide(Float8 a, Float8 b) { return by_halves<quad::divide>(a, b); }
+QB_INLINE Float8 root(Float8 a) { return by_halves<quad::root>(a); }
+QB_INLINE Float8 at_least(Float8 a, Float8 least) { return by_halves<quad::at_least>(a, least); }
+QB_INLINE Float8 magnitude(Float8 a) { return by_halves<quad::magnitude>(a); }
+
+QB_INLINE void store(float* place, Float8 a) {
+    quad::store(place, a.low);
+    quad::store(place + 4, a.high);
+}
+
+QB_INLINE Float8 multiply_add(Float8 a, Float8 b, Float8 c) {
+    return by_halves<quad::multiply_add>(a, b, c);
+}
+
+QB_INLINE Float8 where_above(Float8 tested, Float8 bound, Float8 kept) {
+    return by_halves<quad::where_above>(tested, bound, kept);
+}
+
+QB_INLINE uint8_t marks_of(Float8 a) {
+    return static_cast<uint8_t>(quad::marks_of(a.low) | quad::marks_of(a.high) << 4);
+}
+
+QB_INLINE float total(Float8 a) {
+    float sums[4];
+    quad::store(sums, quad::add(a.low, a.high));
+    return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+QB_INLINE RowBits shift_in(RowBits bits, Float8 a) {
+    return {quad::shift_in(bits.low, a.low), quad::shift_in(bits.high, a.high)};
+}
+
+}  // namespace
+}  // namespace qb
+
+#include "nn/kernels_body.h"
+
+constinit const qb::NetworkKernels qb::kBaselineKernels = qb::kKernels;

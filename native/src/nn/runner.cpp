@@ -1,0 +1,57 @@
+#include "nn/runner.h"
+
+#include <utility>
+
+namespace qb {
+
+void Runner::work_from(Seat& seat, uint32_t lanes, uint32_t steps, const void* context, Call call) {
+    const bool timed = deadline_ != kNever;
+    int64_t now = timed ? nanoseconds() : 0;
+    Seat here = seat;
+    for (bool owed = owes_a_task_; !cancelled_.load(std::memory_order_relaxed); owed = false) {
+        if (!owed && now + here.task_time > deadline_) {
+            break;
+        }
+        if (here.steps_left == 0) {
+            here.lane = next_lane_.fetch_add(1, std::memory_order_relaxed);
+            if (here.lane >= lanes) {
+                break;
+            }
+            here.steps_left = steps;
+        }
+        call(context, here.lane, steps - here.steps_left--);
+        if (timed) {
+            // The longest of the recent tasks, but one interruption must not shorten many calls.
+            constexpr int64_t kLongest = 200'000;
+            const int64_t before = std::exchange(now, nanoseconds());
+            here.task_time = std::min(std::max(now - before, here.task_time * 7 / 8), kLongest);
+        }
+    }
+    seat = here;
+}
+
+void Runner::share_out(uint32_t lanes, uint32_t steps, uint32_t seats, const void* context,
+                       Call call) {
+    if (!begun_) {
+        begun_ = true;
+        next_lane_.store(0, std::memory_order_relaxed);
+        seats_taken_ = std::max(seats, 1U);
+    }
+    const auto work = [&](uint32_t seat) { work_from(seats_[seat], lanes, steps, context, call); };
+    if (seats_taken_ == 1) {
+        work(0);
+    } else {
+        pool_->run(seats_taken_, work);
+    }
+    owes_a_task_ = false;
+    paused_ =
+        next_lane_.load(std::memory_order_relaxed) < lanes ||
+        std::any_of(
+            seats_, seats_ + seats_taken_, [](const Seat& seat) { return seat.steps_left != 0; });
+    if (!paused_) {
+        begun_ = false;
+        ++done_;
+    }
+}
+
+}  // namespace qb
