@@ -175,24 +175,45 @@ private:
         }
         QB_TRY(chain_.next.resize(chain_.first[model_.states]));
         QB_TRY(chain_.probability.resize(chain_.first[model_.states]));
+        QB_TRY(gathered_.resize(model_.states));
         for (uint32_t state = 0; state < model_.states; ++state) {
-            const size_t pair = chosen_pair(state);
-            chain_.expected_reward[state] = model_.expected_reward[pair];
-            for (uint32_t from = model_.first[pair], to = chain_.first[state],
-                          end = chain_.first[state + 1];
-                 to < end; ++from, ++to) {
-                chain_.next[to] = model_.next[from];
-                chain_.probability[to] = model_.probability[from];
-            }
+            gather_state(state);
         }
         return QB_OK;
+    }
+
+    QB_INLINE void gather_state(uint32_t state) {
+        const size_t pair = chosen_pair(state);
+        gathered_[state] = run_.policy[state];
+        chain_.expected_reward[state] = model_.expected_reward[pair];
+        for (uint32_t from = model_.first[pair], to = chain_.first[state],
+                      end = chain_.first[state + 1];
+             to < end; ++from, ++to) {
+            chain_.next[to] = model_.next[from];
+            chain_.probability[to] = model_.probability[from];
+        }
+    }
+
+    // Later policies differ in few states. False if one needs a place of another size.
+    bool patch_gathered_policy() {
+        for (uint32_t state = 0; state < gathered_.size(); ++state) {
+            if (gathered_[state] != run_.policy[state]) {
+                const size_t pair = chosen_pair(state);
+                if (model_.first[pair + 1] - model_.first[pair] !=
+                    chain_.first[state + 1] - chain_.first[state]) {
+                    return false;
+                }
+                gather_state(state);
+            }
+        }
+        return !gathered_.empty();
     }
 
     // In place, which takes half the sweeps. Without an end, adding a constant to all values
     // changes no choice, and the bounds restore it. So the common drift is taken out instead of
     // waited for.
     QB_NOINLINE qb_status evaluate_policy(const Changes& improvement) {
-        QB_TRY(gather_policy());
+        QB_TRY(patch_gathered_policy() ? QB_OK : gather_policy());
         last_spread_ = improvement.spread();
         const double wanted = std::max(goal_ / 2, improvement.spread() * kEvaluationShare);
         const double removed_share = model_.ends ? 0 : 1.0 / model_.states;
@@ -243,6 +264,7 @@ private:
     Array<double> next_values_;
     Array<double> terms_;
     Model chain_;
+    Array<int32_t> gathered_;  // the policy that chain_ follows
 };
 
 }  // namespace
