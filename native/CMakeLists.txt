@@ -18,6 +18,8 @@ else()
   file(STRINGS flags.txt options REGEX "^-")
   string(REPLACE " " ";" options "${options}")
   list(APPEND options $<$<BOOL:${QBRAIN_WERROR}>:-Werror>)
+  # In a unity build, GCC takes each source for a header.
+  list(APPEND options $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   if(WIN32 AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     # GCC for Windows spills AVX registers to a stack that is not aligned for them (its bug 54412).
     list(APPEND options -Wa,-muse-unaligned-vector-move)
