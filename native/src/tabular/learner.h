@@ -238,7 +238,7 @@ private:
             if (next == nullptr) {
                 return {reward, own};
             }
-            const uint32_t best = q_.values(*next, own).pick(false, draw);
+            const uint32_t best = q_.values(*next, own).pick_soon(false, draw);
             return {reward + gamma_ * q_.value(q_.pair(*next, best), q_.shape().second - own), own};
         }
         return {next == nullptr ? reward : reward + gamma_ * worth(*next, next_action)};
