@@ -23,7 +23,7 @@ PYTHON = str(SCRIPTS / "python")
 TASKS = {
     "test": (["test"], [PYTHON, "-m", "pytest", "-n", "auto"]),
     "lint": (["test", "lint"], [PYTHON, "-m", "tools.lint"]),
-    "benchmark": (["test", "benchmark"], [PYTHON, "-m", "benchmarks"]),
+    "benchmark": (["test", "benchmark", "network-benchmark"], [PYTHON, "-m", "benchmarks"]),
 }
 
 

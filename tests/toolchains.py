@@ -43,6 +43,8 @@ def program(name):
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("tensorflow") and not importlib.util.find_spec("tensorflow"):
+        missing("tensorflow")
     for marker in {mark.name for mark in item.iter_markers()} & NEEDS.keys():
         if marker == "windows" and not X64:
             pytest.skip("this processor cannot run the x64 DLL")

@@ -632,7 +632,7 @@ QB_API qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capa
 
 /* A network's arrays of floats. Those from QB_GRADIENT on describe the last update since loading,
  * most with one row a transition; docs/networks.md defines them. */
-typedef int32_t qb_array;
+typedef int32_t qb_network_array;
 enum {
     QB_WEIGHTS = 0, /* layer after layer; QB_SAC adds the logarithm of its entropy weight */
     QB_SCALING = 1, /* each float's mean, each float's factor, and then stats.reward_scale */
@@ -651,12 +651,12 @@ enum {
 
 /* Reads an array, and sets `count`. With null `numbers` it only sets `count`. Past QB_SCALING, it
  * first finishes an update that is paused. */
-QB_API qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t capacity,
-                               uint64_t* count);
+QB_API qb_status qb_brain_read(qb_brain brain, qb_network_array array, float* numbers,
+                               uint64_t capacity, uint64_t* count);
 
 /* Replaces QB_WEIGHTS (and with them the target's), QB_SCALING or QB_TARGET_WEIGHTS. New weights
  * make a diverged brain usable again. */
-QB_API qb_status qb_brain_write(qb_brain brain, qb_array array, const float* numbers,
+QB_API qb_status qb_brain_write(qb_brain brain, qb_network_array array, const float* numbers,
                                 uint64_t count);
 
 /* ---- Models ------------------------------------------------------------------------------- */

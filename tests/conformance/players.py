@@ -8,7 +8,24 @@ from conformance.script import as_array
 from qbrain.planning import METHODS
 
 
+class Sights:
+    """Images, perhaps with vectors, which can be indexed like an array of observations."""
+
+    def __init__(self, given, prefix):
+        width, height, row_bytes, format, self.bottom_up = map(int, given[prefix + "image"])
+        self.format, size = (("rgba", 4), ("bgra", 4), ("rgb", 3), ("grey", 1))[format]
+        rows = given[prefix + "pixels"].reshape(-1, height, row_bytes)
+        self.pixels = rows[..., : width * size].reshape(-1, height, width, size)
+        self.vectors = given.get(prefix + "vectors")
+
+    def __getitem__(self, index):
+        image = qbrain.Image(self.pixels[index], self.format, self.bottom_up)
+        return image if self.vectors is None else (image, self.vectors[index])
+
+
 def observations(given, prefix=""):
+    if prefix + "image" in given:
+        return Sights(given, prefix)
     return next(given[prefix + name] for name in ("states", "vectors") if prefix + name in given)
 
 
@@ -19,7 +36,8 @@ def imposed(given, prefix=""):
 
 
 def entry(array, index=0):
-    return None if array is None else array[index].tolist()
+    item = None if array is None else array[index]
+    return item.tolist() if isinstance(array, np.ndarray) else item
 
 
 def chosen(given, actions):
@@ -153,7 +171,7 @@ class PackagePlayer(Player):
 
     def crowd(self, given):
         actions = self.members.step(
-            observations(given),
+            observations(given)[:],
             given["rewards"],
             given.get("masks"),
             terminated=given["endings"] & 1,
@@ -167,6 +185,9 @@ class PackagePlayer(Player):
 
     def match(self, given):
         qbrain.end_match(self.solo, given["rewards"])
+
+    def learn(self, given):
+        self.brain.learn(int(given["updates"]))
 
     def map(self, given):
         self.model = qbrain.Model.from_map(given["text"])

@@ -1,7 +1,9 @@
 /* Plays a conformance script through the C API. Usage: runner [--hostile] SCRIPT SAVES LOADS
  *
  * A line is `command name=hex ...`, where each value is an array's bytes. A line that begins with
- * # is echoed. A command with an answer prints its own name, then each array as hex. */
+ * # is echoed. A command with an answer prints its own name, then each array as hex.
+ * --hostile also gives networks the slowest kernel, three threads, and a few microseconds at a
+ * time. */
 #include <stddef.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +22,7 @@ static struct {
 } arguments[MOST_ARGUMENTS];
 static int argument_count;
 
+static int hostile;
 static qb_brain brain;
 static qb_layout layout = {.size = sizeof layout};
 static qb_agent agents[MOST_AGENTS]; /* the solo ones, then the crowd */
@@ -119,8 +122,17 @@ static void set_fields(qb_config* config) {
 }
 
 static qb_batch batch_of(const char* prefix) {
-    qb_batch batch = {.size = sizeof batch, .actions = integers, .controls = floats};
+    static qb_image images[2][MOST_AGENTS];
+    qb_batch batch = {
+        .size = sizeof batch, .actions = layout.mask_size ? integers : NULL, .controls = floats};
     size_t size = 0;
+    const uint32_t* shape = find(prefix, "image", &size);
+    const uint8_t* pixels = find(prefix, "pixels", &size);
+    for (size_t first = 0; shape && first < size; first += (size_t)shape[1] * shape[2]) {
+        batch.images = images[*prefix != 0];
+        images[*prefix != 0][batch.count++] = (qb_image){
+            pixels + first, shape[0], shape[1], shape[2], (qb_pixels)shape[3], (int32_t)shape[4]};
+    }
     batch.states = find(prefix, "states", &size);
     if (batch.states) {
         batch.count = (uint32_t)(size / sizeof(uint64_t));
@@ -148,6 +160,11 @@ static void adopt(qb_brain next) {
     }
     brain = next;
     check(qb_brain_layout(brain, &layout));
+    qb_config config = {.size = sizeof config};
+    check(qb_brain_config(brain, &config));
+    if (hostile && config.algorithm >= QB_DQN) {
+        check(qb_brain_set_threads(brain, 3));
+    }
 }
 
 static int run_on_brain(const char* saves, const char* loads) {
@@ -174,6 +191,10 @@ static int run_on_brain(const char* saves, const char* loads) {
         crowd = number("crowd");
         check((number("resume") ? qb_agents_resume : qb_agents_create)(brain, solo + crowd, NULL,
                                                                        agents));
+    } else if (is("learn")) {
+        for (uint32_t left = number("updates"), done = 0; left > 0; left -= done) {
+            check(qb_brain_learn(brain, left, hostile ? 0x1p-17 : QB_UNLIMITED, &done));
+        }
     } else if (is("stats")) {
         qb_stats stats = {.size = sizeof stats};
         check(qb_brain_stats(brain, &stats));
@@ -194,13 +215,14 @@ static int run_on_batch(void) {
         check(qb_crowd_step(brain, &batch));
         answer_actions(&batch);
     } else if (is("step")) {
-        check(batch.states
-                  ? qb_agent_step(agent, *batch.states, reward, batch.masks, integers)
-                  : qb_agent_step_vector(agent, batch.vectors, reward, batch.masks, integers));
+        check(batch.states ? qb_agent_step(agent, *batch.states, reward, batch.masks, integers)
+                           : qb_agent_step_image(agent, batch.images, batch.vectors, reward,
+                                                 batch.masks, integers));
         answer_actions(&batch);
     } else if (is("truncate")) {
         check(batch.states ? qb_agent_truncate(agent, *batch.states, reward, batch.masks)
-                           : qb_agent_truncate_vector(agent, batch.vectors, reward, batch.masks));
+                           : qb_agent_truncate_image(agent, batch.images, batch.vectors, reward,
+                                                     batch.masks));
     } else if (is("end")) {
         check(qb_agent_end(agent, reward));
     } else if (is("reward")) {
@@ -264,13 +286,16 @@ static int run_on_model(void) {
 
 int main(int count, char** words) {
     static char line[LONGEST_LINE];
-    const int hostile = count > 1 && strcmp(words[1], "--hostile") == 0;
+    hostile = count > 1 && strcmp(words[1], "--hostile") == 0;
     require(count - hostile == 4, "usage: runner [--hostile] SCRIPT SAVES LOADS");
     words += hostile;
     FILE* script = fopen(words[1], "r");
     require(script != NULL, "cannot open the script");
     const uint64_t mode = hostile ? HOSTILE_MODE : control_register();
     set_control_register(mode);
+    if (hostile && strcmp(qb_kernel(), "avx2") == 0) {
+        check(qb_set_kernel("sse2"));
+    }
     while (fgets(line, sizeof line, script)) {
         if (line[0] == '#') {
             fputs(line, stdout);

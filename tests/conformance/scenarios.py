@@ -24,6 +24,29 @@ RATES = [
 ]
 
 
+# Small, with odd sizes. The last has enough work for its updates to be shared among threads.
+NETWORK = {"hidden": (21, 9), "batch": 5, "warmup": 10, "replay_capacity": 60, "seed": 42}
+CAMERA = {"image": (7, 6, 1), "frame_stack": 3, "convolutions": ((5, 3, 2), (9, 2, 1))}
+CONTROLS = (qbrain.Continuous(0, 360), qbrain.Continuous(-0.1, 0.3))
+NETWORKS = {
+    "dqn-index": {"states": 11, "actions": 3, "epsilon": 0.3, "double_q": False, "duelling": False},
+    "dqn-vector": {"vector": 3, "actions": (2, 35), "temperature": 0.5, "imitation": 0.5},
+    "dqn-camera": {**CAMERA, "vector": 2, "actions": qbrain.Bins(0, 360, 6, True), "epsilon": 0.2},
+    "dqn-colour": {"image": (4, 4, 3), "actions": 4, "epsilon": 0.1, "target_period": 3},
+    "sac-vector": {"vector": 4, "actions": CONTROLS, "n_step": 2, "updates_per_step": 0.25},
+    "sac-camera": {**CAMERA, "actions": CONTROLS[0]},
+    "dqn-wide": {
+        "image": (20, 20, 1),
+        "convolutions": ((32, 8, 4), (70, 2, 1)),
+        "hidden": (130,),
+        "batch": 8,
+        "actions": 3,
+        "epsilon": 0.9,
+        "learning": "manual",
+    },
+}
+
+
 class Scenario(NamedTuple):
     calls: list
     oracle: bool
@@ -37,12 +60,28 @@ class Dice:
         self.settings = settings
         actions = settings["actions"]
         self.branches = actions if isinstance(actions, tuple) else (actions,)
+        self.discrete = not isinstance(self.branches[0], qbrain.Continuous)
         self.controls = not all(isinstance(branch, int) for branch in self.branches)
 
     def below(self, count):
         return int(self.random() * count)
 
+    def frames(self, count):
+        """Of the network's size or another, in any format, padded or not, and either way up."""
+        height, width = (
+            side + self.below(2) * self.below(9) for side in self.settings["image"][:2]
+        )
+        format = self.below(4)
+        row_bytes = width * (4, 4, 3, 1)[format] + self.below(2) * 5
+        pixels = [max(self.below(512) - 256, 0) for _ in range(count * height * row_bytes)]
+        return {"pixels": pixels, "image": [width, height, row_bytes, format, self.below(2)]}
+
     def observations(self, count):
+        if "image" in self.settings:
+            return self.frames(count) | (self.plain(count) if "vector" in self.settings else {})
+        return self.plain(count)
+
+    def plain(self, count):
         if size := self.settings.get("vector"):
             return {
                 "vectors": [[7 * self.random() - 1.5 for _ in range(size)] for _ in range(count)]
@@ -62,7 +101,11 @@ class Dice:
         ]
 
     def masks(self, count):
-        return {"masks": [self.mask() for _ in range(count)]} if self.below(2) else {}
+        return (
+            {"masks": [self.mask() for _ in range(count)]}
+            if self.below(2) and self.discrete
+            else {}
+        )
 
     def action(self, branch):
         if isinstance(branch, int):
@@ -119,17 +162,21 @@ def save_and_load(name):
     return [("save", file), ("load", file)]
 
 
-def play(name, algorithm, settings, moves=100, table=True):
+def play(name, algorithm, settings, moves=100):
     """Random play, with a save in mid-episode, each mode, and a change of settings."""
     dice = Dice(name, settings)
     calls = [("create", {"algorithm": algorithm, **settings}), spawn(False), *dice.moves(moves)]
     calls += [*save_and_load(name), spawn(True), *dice.moves(moves // 2)]
     for greedy, frozen in (1, 0), (0, 1), (1, 1), (0, 0):
         calls += [("mode", {"greedy": greedy, "frozen": frozen}), *dice.moves(moves // 10)]
-    if table:
-        calls += [("configure", {"alpha": 0.125}), *dice.moves(moves // 5)]
-        calls += [dice.transition() for _ in range(0 if algorithm == "monte_carlo" else 10)]
-        calls += [("values", dice.observations(12))]
+    is_network = algorithm in qbrain.settings.NETWORKS
+    calls += [
+        ("configure", {"learning_rate" if is_network else "alpha": 0.125}),
+        *dice.moves(moves // 5),
+    ]
+    calls += [dice.transition() for _ in range(0 if algorithm == "monte_carlo" else 10)]
+    calls += [("learn", {"updates": 3})] if is_network else []
+    calls += [("values", dice.observations(12))] if dice.discrete else []
     if settings.get("count_visits"):
         calls += [("visits", dice.observations(12))]
     return [*calls, ("stats", {}), ("save", {"file": f"{name}.end.qbrain"})]
@@ -165,6 +212,9 @@ def scenarios():
             if algorithm == "td" or settings.get("state_values"):
                 settings.pop("temperature", None)
             found[name] = Scenario(play(name, algorithm, settings), oracle=True)
+    for name, settings in NETWORKS.items():
+        moves = 20 if name == "dqn-wide" else 60
+        found[name] = Scenario(play(name, name[:3], NETWORK | settings, moves), oracle=False)
     # All values are equal, so the generator alone decides each action.
     settings = {"algorithm": "q_learning", "states": 1, "actions": 7, "seed": 42}
     draws = ("act", {"states": [0], "greedy": 0, "controls": False})

@@ -12,6 +12,7 @@ from qbrain._library import check, ffi, lib
 TYPES = {
     "states": "<u8",
     "vectors": "<f4",
+    "pixels": "u1",
     "masks": "u1",
     "rewards": "<f4",
     "endings": "u1",

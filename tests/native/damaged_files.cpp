@@ -36,10 +36,11 @@ bool survives(Bytes file) {
         CHECK(status == QB_ERROR_FORMAT || status == QB_ERROR_VERSION);
         return false;
     }
-    CHECK(qb_allocated_bytes() < 1'000'000);
     auto config = sized<qb_config>();
     CHECK_OK(qb_brain_config(brain, &config));
-    if (config.planning_steps + config.replay_updates < 20) {
+    CHECK(qb_allocated_bytes() < 1'000'000 + uint64_t{config.batch} * 10'000);
+    if (config.planning_steps + config.replay_updates + config.updates_per_step * config.batch <
+        20) {
         play(brain, 3);
     }
     const Bytes again = saved(brain);

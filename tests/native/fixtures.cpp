@@ -34,6 +34,32 @@ void add_features(qb_config& config) {
     config.temperature = {QB_EXPONENTIAL, QB_BY_STEP, 2, 0.1, 50};
 }
 
+// Tiny, since the sanitizers' builds are not optimised.
+qb_config network_config(qb_algorithm rule, qb_observation_kind kind) {
+    qb_config config;
+    CHECK_OK(qb_config_default(&config, sizeof config, rule));
+    config.observation = kind;
+    config.states = kind == QB_OBSERVE_INDEX ? 6 : 0;
+    config.vector_size = kind == QB_OBSERVE_INDEX ? 0 : 2;
+    if (kind == QB_OBSERVE_IMAGE) {
+        config.image_height = config.image_width = 3;
+        config.frame_stack = config.conv_filters[0] = config.conv_kernels[0] = 2;
+        config.conv_strides[0] = 1;
+    }
+    if (rule == QB_SAC) {
+        config.control_count = 1;
+        config.control_high[0] = 1;
+    } else {
+        config.actions[0] = config.actions[1] = 2;
+    }
+    config.hidden[0] = 3;
+    config.batch = 2;
+    config.warmup = 4;
+    config.replay_capacity = 24;
+    config.updates_per_step = 0.125;
+    return config;
+}
+
 }  // namespace
 
 std::vector<qb_config> all_kinds() {
@@ -51,6 +77,10 @@ std::vector<qb_config> all_kinds() {
             kinds.push_back(config);
         }
     }
+    for (const qb_observation_kind kind : {QB_OBSERVE_INDEX, QB_OBSERVE_IMAGE}) {
+        kinds.push_back(network_config(QB_DQN, kind));
+    }
+    kinds.push_back(network_config(QB_SAC, QB_OBSERVE_VECTOR));
     return kinds;
 }
 
@@ -83,6 +113,15 @@ Frames::Frames(qb_brain brain, const std::vector<qb_agent>& agents)
     masks_.resize(count * layout_.mask_size);
     endings_.resize(count);
     actions_.resize(count * layout_.branches);
+    controls_.resize(actions_.size());
+    constexpr uint32_t kWidth = 5;
+    constexpr uint32_t kHeight = 4;
+    // Apart, so that a sanitizer sees any read past the end of one.
+    pixels_.resize(config_.image_channels != 0 ? count : 0,
+                   Bytes(size_t{kWidth} * kHeight * config_.image_channels));
+    for (const Bytes& frame : pixels_) {
+        images_.push_back({frame.data(), kWidth, kHeight, 0, QB_PIXELS_PLANES, 1});
+    }
 }
 
 const qb_batch& Frames::next() {
@@ -93,6 +132,9 @@ const qb_batch& Frames::next() {
     std::generate(rewards_.begin(), rewards_.end(), fraction);
     std::generate(endings_.begin(), endings_.end(),
                   [&] { return random_() % 8 == 0 ? random_() % 4 : 0; });
+    for (Bytes& frame : pixels_) {
+        std::generate(frame.begin(), frame.end(), std::ref(random_));
+    }
     // Never two forbidden in a row, so every branch of two or more keeps an action.
     for (size_t i = 0; i < masks_.size(); ++i) {
         masks_[i] = i % 2 == 0 || random_() % 2 == 0 ? 1 : 0;
@@ -102,9 +144,11 @@ const qb_batch& Frames::next() {
     batch_.states = states_.data();
     batch_.vectors = vectors_.data();
     batch_.rewards = rewards_.data();
+    batch_.images = images_.data();
     batch_.masks = random_() % 2 == 0 ? masks_.data() : nullptr;
     batch_.endings = random_() % 2 == 0 ? endings_.data() : nullptr;
-    batch_.actions = actions_.data();
+    batch_.actions = config_.algorithm != QB_SAC ? actions_.data() : nullptr;
+    batch_.controls = config_.algorithm == QB_SAC ? controls_.data() : nullptr;
     return batch_;
 }
 

@@ -53,6 +53,9 @@ private:
     std::vector<uint8_t> masks_;
     std::vector<qb_ending> endings_;
     std::vector<int32_t> actions_;
+    std::vector<float> controls_;
+    std::vector<Bytes> pixels_;
+    std::vector<qb_image> images_;
 };
 
 // Takes up any saved episodes, and gives the first failure, if any.

@@ -27,7 +27,7 @@ void set_control_register(uint64_t mode) { __asm__ volatile("msr fpcr, %0" : : "
 #endif
 
 Bytes trained_under(uint64_t mode, qb_config config) {
-    config.initial_value = 1e-41F;
+    config.initial_value = config.algorithm < QB_DQN ? 1e-41F : 0;
     const uint64_t usual = control_register();
     const auto under_mode = [&](const std::function<qb_status()>& call) {
         set_control_register(mode);
@@ -45,9 +45,13 @@ Bytes trained_under(uint64_t mode, qb_config config) {
         const qb_batch& batch = game.next();
         under_mode([&] { return qb_crowd_step(brain, &batch); });
         under_mode([&] {
+            if (config.algorithm == QB_SAC) {
+                return qb_agent_step_controls(agents[1], nullptr, batch.vectors, 1e-40F,
+                                              batch.controls);
+            }
             return config.vector_size != 0
-                       ? qb_agent_step_vector(agents[1], batch.vectors, 1e-40F, nullptr,
-                                              batch.actions)
+                       ? qb_agent_step_image(agents[1], batch.images, batch.vectors, 1e-40F,
+                                             nullptr, batch.actions)
                        : qb_agent_step(agents[1], 1, 1e-40F, nullptr, batch.actions);
         });
     }

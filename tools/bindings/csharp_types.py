@@ -31,9 +31,10 @@ VIEWS = {
     "qb_transition": View("Transition"),
     "qb_layout": View("Layout", writable=False),
     "qb_stats": View("Stats", writable=False),
+    "qb_layer": View("Layer", writable=False),
     "qb_model_info": View("ModelInfo", writable=False),
 }
-BIT_SETS = {"qb_ending"}
+BIT_SETS = {"qb_ending", "qb_warning"}
 # Fields in which every bit pattern is valid. Other unsigned fields refuse negative numbers.
 BIT_PATTERNS = {"seed"}
 SIGNED = {"uint": "int", "ulong": "long"}

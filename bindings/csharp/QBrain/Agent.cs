@@ -77,11 +77,57 @@ namespace QBrain
             Length(actions.Length, Brain.Layout.Branches, nameof(actions));
             fixed (float* vector = &observation.Vector.Start())
             fixed (bool* allowed = &mask.Start())
+            fixed (byte* pixels = &observation.Image.Bytes.Start())
             fixed (int* chosen = actions)
             {
-                Check(observation.IsVector
-                    ? Native.qb_agent_step_vector(_handle, vector, reward, (byte*)allowed, chosen)
-                    : Native.qb_agent_step(_handle, (ulong)observation.State, reward, (byte*)allowed, chosen), this);
+                qb_image slot;
+                qb_image* image = observation.Frame(Brain, pixels, &slot);
+                Check(observation.IsState ? Native.qb_agent_step(_handle, (ulong)observation.State, reward, (byte*)allowed, chosen)
+                    : image == null ? Native.qb_agent_step_vector(_handle, vector, reward, (byte*)allowed, chosen)
+                    : Native.qb_agent_step_image(_handle, image, vector, reward, (byte*)allowed, chosen), this);
+            }
+        }
+
+        /// <summary>A step that gives one float for each branch, as <see cref="Algorithm.Sac"/> needs.</summary>
+        public void StepControls(Observation observation, float reward, Span<float> controls)
+        {
+            Length(controls.Length, Brain.Layout.Branches, nameof(controls));
+            long state;
+            Batch batch = observation.ToBatch(Brain.Layout, &state);
+            if (observation.IsState)
+            {
+                batch.Rewards = new ReadOnlySpan<float>(&reward, 1);
+                batch.Controls = controls;
+                Step(batch);
+                return;
+            }
+            fixed (float* vector = &observation.Vector.Start(), chosen = controls)
+            fixed (byte* pixels = &observation.Image.Bytes.Start())
+            {
+                qb_image slot;
+                Check(Native.qb_agent_step_controls(_handle, observation.Frame(Brain, pixels, &slot), vector, reward, chosen), this);
+            }
+        }
+
+        /// <summary>
+        /// Reads what the network saw at the last step: its frames, oldest first, each with the
+        /// height, width and channels of the settings, top row first.
+        /// </summary>
+        public void GetView(Span<byte> pixels)
+        {
+            fixed (byte* data = pixels)
+            {
+                Check(Native.qb_agent_view(_handle, data, (ulong)pixels.Length), this);
+            }
+        }
+
+        /// <summary>Reads a network's values for what the agent saw last, earlier frames included.</summary>
+        public void GetValues(Span<float> values)
+        {
+            Length(values.Length, Brain.Layout.ValueCount, nameof(values));
+            fixed (float* data = values)
+            {
+                Check(Native.qb_agent_values(_handle, data), this);
             }
         }
 
@@ -100,10 +146,13 @@ namespace QBrain
             CheckLengths(observation, mask);
             fixed (float* vector = &observation.Vector.Start())
             fixed (bool* allowed = &mask.Start())
+            fixed (byte* pixels = &observation.Image.Bytes.Start())
             {
-                Check(observation.IsVector
-                    ? Native.qb_agent_truncate_vector(_handle, vector, reward, (byte*)allowed)
-                    : Native.qb_agent_truncate(_handle, (ulong)observation.State, reward, (byte*)allowed), this);
+                qb_image slot;
+                qb_image* image = observation.Frame(Brain, pixels, &slot);
+                Check(observation.IsState ? Native.qb_agent_truncate(_handle, (ulong)observation.State, reward, (byte*)allowed)
+                    : image == null ? Native.qb_agent_truncate_vector(_handle, vector, reward, (byte*)allowed)
+                    : Native.qb_agent_truncate_image(_handle, image, vector, reward, (byte*)allowed), this);
             }
         }
 

@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Runtime.InteropServices;
 
 namespace QBrain
 {
@@ -12,8 +13,11 @@ namespace QBrain
         /// <summary>What an index or key brain observes. Ignored for a terminated entry.</summary>
         public ReadOnlySpan<long> States;
 
-        /// <summary>What a vector brain observes.</summary>
+        /// <summary>What a vector brain observes, or the floats that come with images.</summary>
         public ReadOnlySpan<float> Vectors;
+
+        /// <summary>What an image brain observes: one frame after another, all of one layout.</summary>
+        public Image Images;
 
         /// <summary>True where an action is allowed.</summary>
         public ReadOnlySpan<bool> Masks;
@@ -40,8 +44,9 @@ namespace QBrain
         internal delegate Status Call(Brain brain, qb_batch* batch, void* argument, in Batch next);
 
         /// <summary>How many entries there are, for the calls that have no agents to count.</summary>
-        internal readonly int Count(in Layout layout) =>
-            layout.VectorSize > 0 && !Vectors.IsEmpty ? Math.Max(1, Vectors.Length / layout.VectorSize)
+        internal readonly int Count(Brain brain) =>
+            Images.IsGiven ? Images.Count(brain.Planes)
+            : brain.Layout.VectorSize > 0 && !Vectors.IsEmpty ? Math.Max(1, Vectors.Length / brain.Layout.VectorSize)
             : !States.IsEmpty ? States.Length
             : Math.Min(1, Vectors.Length);
 
@@ -49,6 +54,40 @@ namespace QBrain
         internal readonly void Run(Brain brain, int count, Call call, void* argument, in Batch next = default)
         {
             CheckLengths(brain.Layout, count);
+            if (Images.IsGiven)
+            {
+                RunWithImages(brain, count, call, argument, next);
+            }
+            else
+            {
+                RunPinned(brain, count, null, call, argument, next);
+            }
+        }
+
+        private readonly void RunWithImages(Brain brain, int count, Call call, void* argument, in Batch next)
+        {
+            const int OnStack = 32;
+            qb_image* few = stackalloc qb_image[OnStack];
+            qb_image* frames = count <= OnStack ? few : (qb_image*)Marshal.AllocHGlobal((IntPtr)((long)count * sizeof(qb_image)));
+            try
+            {
+                fixed (byte* pixels = &Images.Bytes.Start())
+                {
+                    Images.Describe(brain.Planes, pixels, frames, count);
+                    RunPinned(brain, count, frames, call, argument, next);
+                }
+            }
+            finally
+            {
+                if (frames != few)
+                {
+                    Marshal.FreeHGlobal((IntPtr)frames);
+                }
+            }
+        }
+
+        private readonly void RunPinned(Brain brain, int count, qb_image* frames, Call call, void* argument, in Batch next)
+        {
             fixed (long* states = &States.Start())
             fixed (float* vectors = &Vectors.Start(), rewards = &Rewards.Start())
             fixed (float* imposedControls = &ImposedControls.Start(), controls = Controls)
@@ -62,6 +101,7 @@ namespace QBrain
                     count = (uint)count,
                     states = (ulong*)states,
                     vectors = vectors,
+                    images = frames,
                     masks = (byte*)masks,
                     rewards = rewards,
                     endings = endings,

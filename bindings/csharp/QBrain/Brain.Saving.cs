@@ -46,6 +46,19 @@ namespace QBrain
         public byte[] ToBytes() => ReadList<byte>(
             static (brain, items, capacity, count) => Native.qb_brain_save(brain, items, capacity, count));
 
+        /// <summary>Saves for shipping: a greedy, frozen brain without replay, optimiser or episodes.</summary>
+        public void Export(string path)
+        {
+            fixed (byte* name = Path(path))
+            {
+                Check(Native.qb_brain_export_file(Handle, name), this);
+            }
+        }
+
+        /// <summary>What <see cref="Export"/> would write.</summary>
+        public byte[] ExportBytes() => ReadList<byte>(
+            static (brain, items, capacity, count) => Native.qb_brain_export(brain, items, capacity, count));
+
         private T[] ReadList<T>(ListCall read) where T : unmanaged
         {
             while (true)

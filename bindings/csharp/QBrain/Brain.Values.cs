@@ -22,7 +22,7 @@ namespace QBrain
         /// <summary>Chooses for a batch's observations and masks, into its actions and controls.</summary>
         public void Act(in Batch batch, bool greedy = false) => batch.Run(
             this,
-            batch.Count(_layout),
+            batch.Count(this),
             static (Brain brain, qb_batch* raw, void* flag, in Batch _) =>
                 Native.qb_brain_act(brain.Handle, raw, *(bool*)flag ? 1 : 0),
             &greedy);
@@ -54,7 +54,7 @@ namespace QBrain
         /// <param name="after">What followed: observations, rewards, masks, endings and SARSA's next actions.</param>
         public void Update(in Batch before, in Batch after)
         {
-            before.Run(this, before.Count(_layout), static (Brain brain, qb_batch* first, void* _, in Batch next) =>
+            before.Run(this, before.Count(this), static (Brain brain, qb_batch* first, void* _, in Batch next) =>
             {
                 next.Run(brain, (int)first->count, static (Brain brain, qb_batch* second, void* first, in Batch _) =>
                     Native.qb_brain_update(brain.Handle, (qb_batch*)first, second), first);
@@ -113,7 +113,7 @@ namespace QBrain
         private void WithValues<T>(in Batch batch, ReadOnlySpan<T> items, string name, Batch.Call call)
             where T : unmanaged
         {
-            int count = batch.Count(_layout);
+            int count = batch.Count(this);
             Length(items.Length, (long)count * _layout.ValueCount, name);
             fixed (T* data = &items.Start())
             {

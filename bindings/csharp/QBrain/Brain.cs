@@ -11,6 +11,7 @@ namespace QBrain
     public sealed unsafe partial class Brain : NativeObject
     {
         internal readonly ulong Handle;
+        internal readonly int Planes;
         private readonly Layout _layout;
 
         /// <summary>Creates a brain that knows nothing yet.</summary>
@@ -24,6 +25,7 @@ namespace QBrain
             var layout = new qb_layout { size = (uint)sizeof(qb_layout) };
             Check(Native.qb_brain_layout(handle, &layout));
             _layout.Raw = layout;
+            Planes = GetConfig().ImageChannels;
         }
 
         /// <summary>The lengths of this brain's arrays, for one agent.</summary>

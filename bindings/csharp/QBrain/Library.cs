@@ -1,5 +1,6 @@
 #nullable enable
 using System;
+using System.Runtime.InteropServices;
 
 namespace QBrain
 {
@@ -11,6 +12,19 @@ namespace QBrain
 
         /// <summary>The native bytes in use: zero once all brains and models are disposed.</summary>
         public static long AllocatedBytes => (long)Native.qb_allocated_bytes();
+
+        /// <summary>The instruction set that networks compute with.</summary>
+        public static string Kernel => Marshal.PtrToStringUTF8((IntPtr)Native.qb_kernel());
+
+        /// <summary>Switches to another of this processor's kernels, or with null to the fastest.</summary>
+        public static void SetKernel(string? name)
+        {
+            CheckVersion();
+            fixed (byte* text = Guard.Utf8(name + '\0', nameof(name)))
+            {
+                Guard.Check(Native.qb_set_kernel(text));
+            }
+        }
 
         /// <summary>Hashes a board or the like to a key, the same on every platform.</summary>
         public static long HashKey(ReadOnlySpan<byte> bytes)

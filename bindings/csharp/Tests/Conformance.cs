@@ -27,7 +27,7 @@ namespace QBrain.Tests
 
         private double Gamma => One<double>("gamma");
 
-        private Observation Seen => Has("states") ? One<long>("states") : (Observation)Many<float>("vectors");
+        private Observation Seen => Has("states") ? One<long>("states") : new Observation(ImageOf(""), Many<float>("vectors"));
 
         public void Play(string script)
         {
@@ -62,10 +62,17 @@ namespace QBrain.Tests
 
         private string Text(string name) => Encoding.UTF8.GetString(_arguments[name]);
 
+        private Image ImageOf(string prefix)
+        {
+            Span<int> shape = Many<int>(prefix + "image");
+            return shape.IsEmpty ? default : new Image(Many<byte>(prefix + "pixels"), shape[0], shape[1], (Pixels)shape[3], shape[4] != 0, shape[2]);
+        }
+
         private Batch BatchOf(string prefix = "") => new()
         {
             States = Many<long>(prefix + "states"),
             Vectors = Many<float>(prefix + "vectors"),
+            Images = ImageOf(prefix),
             Masks = Many<bool>(prefix + "masks"),
             Rewards = Many<float>(prefix + "rewards"),
             Endings = Many<Ending>(prefix + "endings"),
@@ -73,7 +80,7 @@ namespace QBrain.Tests
             ImposedControls = Many<float>(prefix + "imposed_controls"),
         };
 
-        private T[] ForEachEntry<T>(int length) => new T[BatchOf().Count(_brain.Layout) * length];
+        private T[] ForEachEntry<T>(int length) => new T[BatchOf().Count(_brain) * length];
 
         // Through the public properties, so that the scenarios test the generated conversions too.
         private BrainConfig Edited(BrainConfig config)
@@ -120,6 +127,12 @@ namespace QBrain.Tests
                     bool resume = One<bool>("resume");
                     _solo = Enumerable.Range(0, One<int>("solo")).Select(_ => resume ? _brain.ResumeAgent() : _brain.CreateAgent()).ToArray();
                     _crowd = resume ? _brain.ResumeCrowd(One<int>("crowd")) : _brain.CreateCrowd(One<int>("crowd"));
+                    break;
+                case "learn":
+                    for (int left = One<int>("updates"); left > 0;)
+                    {
+                        left -= _brain.Learn(TimeSpan.FromTicks(500), left);
+                    }
                     break;
                 case "stats":
                     Answer(Hex(_brain.Stats.Steps, _brain.Stats.Episodes, _brain.Stats.Updates));
@@ -169,11 +182,15 @@ namespace QBrain.Tests
             int[] actions = ForEachEntry<int>(_brain.Layout.Branches);
             var controls = new float[actions.Length];
             Batch batch = BatchOf();
-            batch.Actions = actions;
+            batch.Actions = _brain.Layout.MaskSize > 0 ? actions : null;
             batch.Controls = controls;
             if (_command == "act")
             {
                 _brain.Act(batch, One<bool>("greedy"));
+            }
+            else if (_command == "step" && One<bool>("controls") && !Has("masks") && !Has("imposed_controls"))
+            {
+                Agent.StepControls(Seen, Reward, controls);
             }
             else if (_command == "crowd" || Has("imposed") || One<bool>("controls"))
             {

@@ -40,6 +40,27 @@ namespace QBrain.Tests
             }, 10_000));
         }
 
+        public static void NoCallOfACamerasFrameAllocates()
+        {
+            using Brain brain = NetworkTests.Camera(), sac = NetworkTests.Camera(Algorithm.Sac);
+            using Agent agent = brain.CreateAgent(), arm = sac.CreateAgent();
+            using Crowd crowd = brain.CreateCrowd(40);
+            var pixels = new byte[40 * 24];
+            var actions = new int[40];
+            var floats = new float[2];
+            Equal(0, BytesAllocated(() =>
+            {
+                var image = new Image(pixels.AsSpan(0, 24), 3, 2);
+                crowd.Step(new Batch { Images = new Image(pixels, 3, 2), Actions = actions });
+                agent.Step(image);
+                agent.GetValues(floats);
+                agent.GetView(pixels);
+                agent.Truncate(image);
+                arm.StepControls(image, 0, floats.AsSpan(0, 1));
+                brain.Learn(TimeSpan.FromTicks(100));
+            }, 200));
+        }
+
         private static long BytesAllocated(Action frame, int frames)
         {
             frame();

@@ -159,7 +159,8 @@ typedef struct qb_layout {
 typedef uint32_t qb_warning;
 enum {
     QB_WARN_BLANK_FRAMES = 1,
-    QB_WARN_SMALL_REPLAY = 2
+    QB_WARN_SMALL_REPLAY =
+        2
 };
 typedef struct qb_stats {
     uint32_t size;
@@ -281,7 +282,7 @@ typedef struct qb_layer {
 } qb_layer;
 qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capacity,
                                  uint64_t* count);
-typedef int32_t qb_array;
+typedef int32_t qb_network_array;
 enum {
     QB_WEIGHTS = 0,
     QB_SCALING = 1,
@@ -297,9 +298,9 @@ enum {
     QB_BATCH_NEXT_MASKS = 11,
     QB_BATCH_NOISE = 12
 };
-qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t capacity,
+qb_status qb_brain_read(qb_brain brain, qb_network_array array, float* numbers, uint64_t capacity,
                                uint64_t* count);
-qb_status qb_brain_write(qb_brain brain, qb_array array, const float* numbers,
+qb_status qb_brain_write(qb_brain brain, qb_network_array array, const float* numbers,
                                 uint64_t count);
 typedef struct qb_transition {
     uint32_t state;

@@ -51,7 +51,7 @@ qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capacity, u
     });
 }
 
-qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t capacity,
+qb_status qb_brain_read(qb_brain brain, qb_network_array array, float* numbers, uint64_t capacity,
                         uint64_t* count) {
     QB_REQUIRE_POINTER(count);
     QB_TRY(check_range(array, "array", QB_WEIGHTS, QB_BATCH_NOISE));
@@ -61,7 +61,8 @@ qb_status qb_brain_read(qb_brain brain, qb_array array, float* numbers, uint64_t
     return array <= QB_SCALING ? with_network(brain, read) : with_resting_network(brain, read);
 }
 
-qb_status qb_brain_write(qb_brain brain, qb_array array, const float* numbers, uint64_t count) {
+qb_status qb_brain_write(qb_brain brain, qb_network_array array, const float* numbers,
+                         uint64_t count) {
     QB_REQUIRE_POINTER(numbers);
     QB_TRY(check_range(array, "array", QB_WEIGHTS, QB_TARGET_WEIGHTS));
     return with_resting_network(

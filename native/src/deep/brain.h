@@ -71,10 +71,11 @@ public:
     void finish_update();
     [[nodiscard]] qb_status set_threads(uint32_t threads) { return pool_.resize(threads); }
     // Learner, past QB_SCALING.
-    [[nodiscard]] qb_status read_array(qb_array array, float* numbers, uint64_t capacity,
+    [[nodiscard]] qb_status read_array(qb_network_array array, float* numbers, uint64_t capacity,
                                        uint64_t& count);
     // Learner.
-    [[nodiscard]] qb_status write_array(qb_array array, const float* numbers, uint64_t count);
+    [[nodiscard]] qb_status write_array(qb_network_array array, const float* numbers,
+                                        uint64_t count);
 
     // Learner, after finish_update(), for Contents::kAll.
     [[nodiscard]] qb_status write(Writer& writer, Contents contents) const;
@@ -113,7 +114,7 @@ private:
     void report_values(uint32_t samples, float* values);
     void make_owed_updates();
 
-    [[nodiscard]] qb_status batch_array(qb_array array, float* numbers, uint64_t& count);
+    [[nodiscard]] qb_status batch_array(qb_network_array array, float* numbers, uint64_t& count);
 
     DeepParts parts_;
     Agents agents_;

@@ -50,7 +50,7 @@ void DeepBrain::finish_update() {
 }
 
 // Writes the array unless `numbers` is null.
-qb_status DeepBrain::batch_array(qb_array array, float* numbers, uint64_t& count) {
+qb_status DeepBrain::batch_array(qb_network_array array, float* numbers, uint64_t& count) {
     const Lesson& lesson = learner_->lesson();
     const Senses& senses = parts_.senses;
     const ActionSpace& actions = parts_.actions;
@@ -99,7 +99,7 @@ qb_status DeepBrain::batch_array(qb_array array, float* numbers, uint64_t& count
     }
 }
 
-qb_status DeepBrain::read_array(qb_array array, float* numbers, uint64_t capacity,
+qb_status DeepBrain::read_array(qb_network_array array, float* numbers, uint64_t capacity,
                                 uint64_t& count) {
     if (array > QB_SCALING) {
         finish_update();
@@ -131,7 +131,7 @@ qb_status DeepBrain::read_array(qb_array array, float* numbers, uint64_t capacit
     return QB_OK;
 }
 
-qb_status DeepBrain::write_array(qb_array array, const float* numbers, uint64_t count) {
+qb_status DeepBrain::write_array(qb_network_array array, const float* numbers, uint64_t count) {
     const uint64_t size =
         array == QB_SCALING ? parts_.scaling.shown_size() : parts_.network.shown_weights();
     QB_REQUIRE(count == size, "count is ", count, ", but the array has ", size, " numbers");

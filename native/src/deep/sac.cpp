@@ -77,7 +77,7 @@ public:
         for_each_sample(&Update::present_action_taken);
         ask_the_critics(learnt);
         for_each_sample(&Update::score_critics);
-        lesson_.sight.clear_deltas(runner_, size_);
+        clear_deltas(runner_, features_, size_);
         back_through_the_critics({gradient, 0, parts_.network.feature_count()});
         lesson_.sight.backward(runner_, learnt, gradient, size_);
 

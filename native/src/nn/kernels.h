@@ -38,19 +38,34 @@ struct Forward {
     uint32_t run_pitch;
 };
 
-// The gradients of one panel, for up to kBlock rows and kBlock neighbouring inputs.
+// One panel and up to kBlock neighbouring inputs, on the way back. Behind a ReLU most deltas are
+// zero.
 struct Backward {
     const float* inputs;
-    float* input_deltas;  // optional; added to
     const uint32_t* input_offsets;
     const float* output_deltas;
     const uint32_t* output_offsets;
-    const uint64_t* active;  // for each input, the rows that count
-    const float* weights;
-    float* gradient;  // optional
+    uint32_t rows;
     uint32_t input_count;
     uint32_t width;
-    bool starts;  // overwrites the gradient instead of adding to it
+};
+
+// Adds to the inputs' deltas, in whole vectors.
+struct PassBack : Backward {
+    const uint64_t* live_outputs;  // for each row, those with a delta
+    const float* weights;
+    float* input_deltas;
+    bool through_zeros;  // the inputs do not come from a ReLU
+};
+
+// Adds to the weights' gradient, for up to kBlock rows.
+struct Gradient : Backward {
+    const uint64_t* live_rows;   // for each output, those with a delta
+    const uint8_t* input_marks;  // of the whole tensor, in which `inputs` is at first_input
+    size_t first_input;
+    size_t second_half;  // where the 33rd input is; a narrow window's two rows make one job
+    float* gradient;
+    bool starts;  // overwrites it instead
 };
 
 // The last layer: few outputs and no ReLU, so its weights have one row an output.
@@ -90,13 +105,13 @@ struct Adam {
 struct NetworkKernels {
     const char* name;
     void (*forward)(const Forward&);
-    void (*backward)(const Backward&);
+    void (*pass_back)(const PassBack&);
+    void (*gradient)(const Gradient&);
     void (*head_forward)(const Head&);
     void (*head_backward)(const Head&);
     void (*adam)(const Adam&);
-    // For each of `count` inputs, the rows in which it is not zero. Rounds `count` up to kLanes.
-    void (*find_active)(const float* inputs, const uint32_t* offsets, uint32_t rows, uint32_t count,
-                        uint64_t* active);
+    // Finds the deltas of up to kBlock rows that are not zero, both ways round.
+    void (*survey)(const Backward&, uint64_t* live_outputs, uint64_t* live_rows);
     void (*add_rows)(const float* values, const uint32_t* offsets, uint32_t rows, uint32_t width,
                      float* sums);
     void (*mark)(const float* values, size_t count, uint8_t* marks);
@@ -109,7 +124,5 @@ const NetworkKernels& network_kernels();
 
 extern const NetworkKernels kBaselineKernels;
 extern const NetworkKernels kAvx2Kernels;
-inline int g_single = 0;
-inline uint32_t g_chunk = 512;
 
 }  // namespace qb

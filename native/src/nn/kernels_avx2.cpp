@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <limits>
 
 #include "nn/kernels.h"
 
@@ -63,6 +64,26 @@ QB_INLINE float total(Float8 a) {
     __m128 sum = _mm_add_ps(_mm256_castps256_ps128(a.all), _mm256_extractf128_ps(a.all, 1));
     sum = _mm_add_ps(sum, _mm_movehl_ps(sum, sum));
     return _mm_cvtss_f32(_mm_add_ss(sum, _mm_movehdup_ps(sum)));
+}
+
+// Column i of the eight rows at `place` becomes vector i.
+QB_INLINE void load_transposed(const float* place, size_t pitch, Float8 (&columns)[kLanes]) {
+    for (size_t half = 0; half < kLanes; half += 4) {
+        __m256 rows[4];
+        for (size_t i = 0; i < 4; ++i) {
+            const float* const upper = place + i * pitch + half;
+            rows[i] = _mm256_insertf128_ps(_mm256_castps128_ps256(_mm_loadu_ps(upper)),
+                                           _mm_loadu_ps(upper + 4 * pitch), 1);
+        }
+        const __m256 low[] = {_mm256_unpacklo_ps(rows[0], rows[2]),
+                              _mm256_unpacklo_ps(rows[1], rows[3])};
+        const __m256 high[] = {_mm256_unpackhi_ps(rows[0], rows[2]),
+                               _mm256_unpackhi_ps(rows[1], rows[3])};
+        columns[half] = {_mm256_unpacklo_ps(low[0], low[1])};
+        columns[half + 1] = {_mm256_unpackhi_ps(low[0], low[1])};
+        columns[half + 2] = {_mm256_unpacklo_ps(high[0], high[1])};
+        columns[half + 3] = {_mm256_unpackhi_ps(high[0], high[1])};
+    }
 }
 
 QB_INLINE RowBits shift_in(RowBits bits, Float8 a) {

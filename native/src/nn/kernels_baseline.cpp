@@ -3,6 +3,7 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <limits>
 
 #include "nn/kernels.h"
 #include "nn/quad.h"
@@ -58,6 +59,25 @@ QB_INLINE float total(Float8 a) {
     float sums[4];
     quad::store(sums, quad::add(a.low, a.high));
     return (sums[0] + sums[2]) + (sums[1] + sums[3]);
+}
+
+// Column i of the eight rows at `place` becomes vector i.
+QB_INLINE void load_transposed(const float* place, size_t pitch, Float8 (&columns)[kLanes]) {
+    for (size_t half = 0; half < kLanes; half += 4) {
+        Float8 rows[4];
+        for (size_t i = 0; i < 4; ++i) {
+            rows[i] = {quad::load(place + i * pitch + half),
+                       quad::load(place + (i + 4) * pitch + half)};
+        }
+        const Float8 low[] = {by_halves<quad::zip_low>(rows[0], rows[2]),
+                              by_halves<quad::zip_low>(rows[1], rows[3])};
+        const Float8 high[] = {by_halves<quad::zip_high>(rows[0], rows[2]),
+                               by_halves<quad::zip_high>(rows[1], rows[3])};
+        columns[half] = by_halves<quad::zip_low>(low[0], low[1]);
+        columns[half + 1] = by_halves<quad::zip_high>(low[0], low[1]);
+        columns[half + 2] = by_halves<quad::zip_low>(high[0], high[1]);
+        columns[half + 3] = by_halves<quad::zip_high>(high[0], high[1]);
+    }
 }
 
 QB_INLINE RowBits shift_in(RowBits bits, Float8 a) {

@@ -43,76 +43,112 @@ QB_INLINE void add_products(Float8 (&sums)[Rows][Vectors], const Float8 (&factor
     }
 }
 
-// ---- Forward ----
+QB_INLINE uint32_t bit_count(uint64_t bits) { return static_cast<uint32_t>(std::popcount(bits)); }
 
-// Rows share each weight that is loaded, and skip the inputs that are zero in all of them.
-template <size_t Rows, size_t Vectors, size_t Width>
-QB_INLINE void forward_tile(const Forward& job, size_t row, size_t column) {
-    Float8 sums[Rows][Vectors];
-    QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
-        const float* const start =
-            job.biases != nullptr ? job.biases : job.outputs + job.output_offsets[row + r];
-        QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-            sums[r][v] = load(start + column + v * kLanes);
-        }
-    }
-    const float* weights = job.weights + column;
-    for (uint32_t run = 0; run < job.runs; ++run) {
-        for (uint32_t first = 0; first < job.run_length; first += kBlock) {
-            const uint32_t count = std::min(kBlock, job.run_length - first);
-            const float* inputs[Rows];
-            uint64_t live = 0;
-            QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
-                const size_t place =
-                    job.input_offsets[row + r] + job.first_input + run * job.run_pitch + first;
-                inputs[r] = job.inputs + place;
-                live |= marks_from(job.input_marks, place);
-            }
-            for (live &= lowest_bits(count); live != 0; live &= live - 1) {
-                const size_t input = first_bit(live);
-                Float8 factors[Rows];
-                QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
-                    factors[r] = splat(inputs[r][input]);
-                }
-                add_products(sums, factors, weights + input * Width);
-            }
-            weights += count * Width;
-        }
-    }
-    uint8_t* const marks = job.output_marks;
-    QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
-        const size_t place = job.output_offsets[row + r] + column;
-        float* const outputs = job.outputs + place;
-        QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-            if (marks != nullptr) {
-                sums[r][v] = at_least(sums[r][v], splat(0));
-                marks[place / kLanes + v] = marks_of(sums[r][v]);
-            }
-            store(outputs + v * kLanes, sums[r][v]);
-        }
+// The heart of every pass: adds factors[r][i] * vectors[i] to row r's sums, for each bit i of
+// `live`.
+template <size_t Pitch, size_t Rows, size_t Vectors>
+QB_INLINE void add_live_products(Float8 (&sums)[Rows][Vectors], const float* const (&factors)[Rows],
+                                 const float* vectors, uint64_t live) {
+    for (; live != 0; live &= live - 1) {
+        const size_t i = first_bit(live);
+        Float8 splats[Rows];
+        QB_UNROLLED for (size_t r = 0; r < Rows; ++r) { splats[r] = splat(factors[r][i]); }
+        add_products(sums, splats, vectors + i * Pitch);
     }
 }
 
-// Three rows by four vectors fill AVX2's registers.
+// Three rows by four vectors fill AVX2's registers. Such a tile shares each vector that it loads,
+// but skips only what is zero in all three rows. A single row skips more, and waits on its loads.
 constexpr size_t kTileRows = 3;
 constexpr size_t kTileVectors = 4;
 
-template <size_t Vectors>
-struct ForwardPanel {
-    static constexpr size_t kWidth = Vectors * kLanes;
-    static constexpr size_t kLeft = Vectors <= kTileVectors ? Vectors : (Vectors + 1) / 2;
+QB_INLINE bool go_together(uint64_t a, uint64_t b, uint64_t c) {
+    return bit_count(a | b | c) * 12 <= (bit_count(a) + bit_count(b) + bit_count(c)) * 5;
+}
 
-    QB_NOINLINE static void run(const Forward& given) {
-        const Forward job = given;  // so that no store can be thought to change it
-        size_t row = 0;
-        for (; row + kTileRows <= job.rows && !(g_single && Vectors > 4); row += kTileRows) {
-            forward_tile<kTileRows, kLeft, kWidth>(job, row, 0);
-            if constexpr (Vectors > kLeft) {
-                forward_tile<kTileRows, Vectors - kLeft, kWidth>(job, row, kLeft * kLanes);
+// Runs Tile::run<rows, vectors>(first row, first column) over a panel.
+template <size_t Vectors, class Tile>
+QB_INLINE void cover_with_tiles(const Tile& tile, size_t rows, bool together) {
+    constexpr size_t kLeft = Vectors <= kTileVectors ? Vectors : (Vectors + 1) / 2;
+    size_t row = 0;
+    for (; (together || Vectors == kLeft) && row + kTileRows <= rows; row += kTileRows) {
+        tile.template run<kTileRows, kLeft>(row, 0);
+        if constexpr (Vectors > kLeft) {
+            tile.template run<kTileRows, Vectors - kLeft>(row, kLeft * kLanes);
+        }
+    }
+    for (; row < rows; ++row) {
+        tile.template run<1, Vectors>(row, 0);
+    }
+}
+
+// ---- Forward ----
+
+template <size_t Width>
+struct ForwardTile {
+    Forward job;  // a copy, which no store can be thought to change
+
+    template <size_t Rows, size_t Vectors>
+    QB_INLINE void run(size_t row, size_t column) const {
+        Float8 sums[Rows][Vectors];
+        QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
+            const float* const start =
+                job.biases != nullptr ? job.biases : job.outputs + job.output_offsets[row + r];
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                sums[r][v] = load(start + column + v * kLanes);
             }
         }
-        for (; row < job.rows; ++row) {
-            forward_tile<1, Vectors, kWidth>(job, row, 0);
+        const float* weights = job.weights + column;
+        for (uint32_t run = 0; run < job.runs; ++run) {
+            for (uint32_t first = 0; first < job.run_length; first += kBlock) {
+                const uint32_t count = std::min(kBlock, job.run_length - first);
+                const float* inputs[Rows];
+                uint64_t live = 0;
+                QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
+                    const size_t place =
+                        job.input_offsets[row + r] + job.first_input + run * job.run_pitch + first;
+                    inputs[r] = job.inputs + place;
+                    live |= marks_from(job.input_marks, place);
+                }
+                add_live_products<Width>(sums, inputs, weights, live & lowest_bits(count));
+                weights += count * Width;
+            }
+        }
+        QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
+            const size_t place = job.output_offsets[row + r] + column;
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                if (job.output_marks != nullptr) {
+                    sums[r][v] = at_least(sums[r][v], splat(0));
+                    job.output_marks[place / kLanes + v] = marks_of(sums[r][v]);
+                }
+                store(job.outputs + place + v * kLanes, sums[r][v]);
+            }
+        }
+    }
+};
+
+template <size_t Vectors>
+struct ForwardPanel {
+    QB_NOINLINE static void run(const Forward& job) {
+        uint64_t live[kTileRows] = {};
+        for (size_t r = 0; r < kTileRows && job.rows >= kTileRows; ++r) {
+            live[r] = marks_from(job.input_marks, job.input_offsets[r] + job.first_input) &
+                      lowest_bits(std::min(kBlock, job.run_length));
+        }
+        if (job.runs != 1 || job.rows < kTileRows || go_together(live[0], live[1], live[2])) {
+            cover_with_tiles<Vectors>(ForwardTile<Vectors * kLanes>{job}, job.rows, true);
+            return;
+        }
+        // Single rows need their weights in the nearest cache, so they take fewer inputs at a time.
+        for (uint32_t first = 0; first < job.run_length; first += kBlock) {
+            ForwardTile<Vectors * kLanes> tile{job};
+            tile.job.first_input += first;
+            tile.job.run_length = std::min(kBlock, job.run_length - first);
+            tile.job.weights += first * Vectors * kLanes;
+            tile.job.biases = first == 0 ? job.biases : nullptr;
+            tile.job.output_marks = first + kBlock >= job.run_length ? job.output_marks : nullptr;
+            cover_with_tiles<Vectors>(tile, job.rows, false);
         }
     }
 };
@@ -121,101 +157,218 @@ void forward(const Forward& job) { for_width<ForwardPanel>(job.width, job); }
 
 // ---- Backward ----
 
-void find_active(const float* inputs, const uint32_t* offsets, uint32_t rows, uint32_t count,
-                 uint64_t* active) {
+// For each of `count` columns, rounded up to whole vectors, the rows in which it is not zero.
+void find_live_rows(const float* values, const uint32_t* offsets, uint32_t rows, uint32_t count,
+                    uint64_t* live) {
     constexpr uint32_t kHalf = kBlock / 2;
     for (size_t first = 0; first < count; first += kLanes) {
         RowBits halves[2] = {};
         for (uint32_t row = std::min(rows, kHalf); row-- > 0;) {
-            halves[0] = shift_in(halves[0], load(inputs + offsets[row] + first));
+            halves[0] = shift_in(halves[0], load(values + offsets[row] + first));
             if (row + kHalf < rows) {
-                halves[1] = shift_in(halves[1], load(inputs + offsets[row + kHalf] + first));
+                halves[1] = shift_in(halves[1], load(values + offsets[row + kHalf] + first));
             }
         }
         uint32_t words[2][kLanes];
         std::memcpy(words, halves, sizeof words);
         for (size_t lane = 0; lane < kLanes; ++lane) {
-            active[first + lane] = words[0][lane] | uint64_t{words[1][lane]} << kHalf;
+            live[first + lane] = words[0][lane] | uint64_t{words[1][lane]} << kHalf;
         }
     }
 }
 
-// Only a row in which an input is active adds to that input's gradient, or needs its delta: the
-// ReLU before passes no other back. So both come from one visit, with no transposed weights.
-template <size_t Inputs, size_t Vectors, bool kGradient, bool kDeltas>
-QB_INLINE void backward_tile(const Backward& job, size_t input) {
-    constexpr size_t kWidth = Vectors * kLanes;
-    Float8 sums[Inputs][Vectors];
-    uint64_t live = 0;
-    QB_UNROLLED for (size_t i = 0; i < Inputs; ++i) {
-        live |= job.active[input + i];
-        QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-            sums[i][v] = !kGradient || job.starts
-                             ? splat(0)
-                             : load(job.gradient + (input + i) * kWidth + v * kLanes);
+void survey(const Backward& job, uint64_t* live_outputs, uint64_t* live_rows) {
+    find_live_rows(job.output_deltas, job.output_offsets, job.rows, job.width, live_rows);
+    for (size_t row = 0; live_outputs != nullptr && row < job.rows; ++row) {
+        uint64_t live = 0;
+        for (size_t first = 0; first < job.width; first += kLanes) {
+            live |= uint64_t{marks_of(load(job.output_deltas + job.output_offsets[row] + first))}
+                    << first;
         }
-    }
-    const float* const weights = job.weights + input * kWidth;
-    for (; live != 0; live &= live - 1) {
-        const size_t row = first_bit(live);
-        const size_t place = job.input_offsets[row] + input;
-        const float* const deltas = job.output_deltas + job.output_offsets[row];
-        Float8 factors[Inputs];
-        QB_UNROLLED for (size_t i = 0; i < Inputs; ++i) {
-            factors[i] = splat(job.inputs[place + i]);
-        }
-        Float8 dots[2] = {};
-        QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-            const Float8 delta = load(deltas + v * kLanes);
-            QB_UNROLLED for (size_t i = 0; kGradient && i < Inputs; ++i) {
-                sums[i][v] = multiply_add(factors[i], delta, sums[i][v]);
-            }
-            if constexpr (kDeltas) {
-                const Float8 weight = load(weights + v * kLanes);
-                dots[v % 2] =
-                    v < 2 ? multiply(weight, delta) : multiply_add(weight, delta, dots[v % 2]);
-            }
-        }
-        if constexpr (kDeltas) {
-            job.input_deltas[place] += total(add(dots[0], dots[1]));
-        }
-    }
-    QB_UNROLLED for (size_t i = 0; kGradient && i < Inputs; ++i) {
-        QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-            store(job.gradient + (input + i) * kWidth + v * kLanes, sums[i][v]);
-        }
+        live_outputs[row] = live;
     }
 }
 
-template <size_t Vectors>
-struct BackwardPanel {
-    template <bool kGradient, bool kDeltas>
-    QB_NOINLINE static void sweep(const Backward& given) {
-        const Backward job = given;
-        size_t input = 0;
-        // A narrow panel alone has too few sums to keep the processor busy.
-        if constexpr (!kDeltas && Vectors <= kTileVectors) {
-            for (; input + 2 <= job.input_count; input += 2) {
-                backward_tile<2, Vectors, true, false>(job, input);
-            }
-        }
-        for (; input < job.input_count; ++input) {
-            backward_tile<1, Vectors, kGradient, kDeltas>(job, input);
-        }
-    }
+template <size_t Width>
+struct PassBackTile {
+    PassBack job;
+    const float* transposed;
 
-    static void run(const Backward& job) {
-        if (job.input_deltas == nullptr) {
-            sweep<true, false>(job);
-        } else if (job.gradient == nullptr) {
-            sweep<false, true>(job);
-        } else {
-            sweep<true, true>(job);
+    template <size_t Rows, size_t Vectors>
+    QB_INLINE void run(size_t row, size_t column) const {
+        Float8 sums[Rows][Vectors] = {};
+        const float* deltas[Rows];
+        uint64_t live = 0;
+        QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
+            deltas[r] = job.output_deltas + job.output_offsets[row + r];
+            live |= job.live_outputs[row + r];
+        }
+        if (live == 0) {
+            return;
+        }
+        add_live_products<Width>(sums, deltas, transposed + column, live);
+        const Float8 bound = splat(job.through_zeros ? -std::numeric_limits<float>::infinity() : 0);
+        QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
+            const size_t place = job.input_offsets[row + r] + column;
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                float* const delta = job.input_deltas + place + v * kLanes;
+                store(delta, add(load(delta), where_above(load(job.inputs + place + v * kLanes),
+                                                          bound, sums[r][v])));
+            }
         }
     }
 };
 
-void backward(const Backward& job) { for_width<BackwardPanel>(job.width, job); }
+// Transposing a block just before its use costs less than keeping a second copy of all weights.
+template <size_t Vectors>
+struct PassBackPanel {
+    static constexpr size_t kWidth = Vectors * kLanes;
+
+    QB_NOINLINE static void run(const PassBack& job) {
+        alignas(64) float transposed[kPanel * kWidth];
+        for (size_t input = 0; input < kWidth; input += kLanes) {
+            for (size_t output = 0; output < job.width; output += kLanes) {
+                Float8 columns[kLanes];
+                load_transposed(job.weights + input * job.width + output, job.width, columns);
+                QB_UNROLLED for (size_t i = 0; i < kLanes; ++i) {
+                    store(transposed + (output + i) * kWidth + input, columns[i]);
+                }
+            }
+        }
+        const uint64_t* const live = job.live_outputs + job.rows / 2;
+        const bool together = job.rows >= 2 * kTileRows && go_together(live[0], live[1], live[2]);
+        cover_with_tiles<Vectors>(PassBackTile<kWidth>{job, transposed}, job.rows, together);
+    }
+};
+
+QB_INLINE uint32_t whole_vectors(uint32_t count) { return (count + kLanes - 1) / kLanes * kLanes; }
+
+void pass_back(const PassBack& job) {
+    for_width<PassBackPanel>(whole_vectors(job.input_count), job);
+}
+
+// For each of `count` columns of one side, the sum over its live rows of its number there times the
+// other side's row. The gradient is this either way round.
+struct OuterSum {
+    const float* factors;
+    const uint32_t* factor_offsets;
+    const uint64_t* live_rows;
+    const float* vectors;
+    const uint32_t* vector_offsets;
+    size_t second_half;
+    float* sums;
+    uint32_t count;
+    bool starts;
+};
+
+template <size_t Vectors>
+struct OuterSums {
+    template <size_t Columns>
+    QB_INLINE static void tile(const OuterSum& job, size_t column) {
+        Float8 sums[Columns][Vectors];
+        float* const place = job.sums + column * Vectors * kLanes;
+        uint64_t live = 0;
+        QB_UNROLLED for (size_t c = 0; c < Columns; ++c) {
+            live |= job.live_rows[column + c];
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                sums[c][v] = job.starts ? splat(0) : load(place + (c * Vectors + v) * kLanes);
+            }
+        }
+        const float* const factors = job.factors + column;
+        const float* const halves[] = {job.vectors, job.vectors + job.second_half};
+        for (; live != 0; live &= live - 1) {
+            const size_t row = first_bit(live);
+            const size_t offset = job.vector_offsets[row];
+            Float8 splats[Columns];
+            QB_UNROLLED for (size_t c = 0; c < Columns; ++c) {
+                splats[c] = splat(factors[job.factor_offsets[row] + c]);
+            }
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                const Float8 vector = load(halves[v / 4] + offset + v % 4 * kLanes);
+                QB_UNROLLED for (size_t c = 0; c < Columns; ++c) {
+                    sums[c][v] = multiply_add(splats[c], vector, sums[c][v]);
+                }
+            }
+        }
+        QB_UNROLLED for (size_t c = 0; c < Columns; ++c) {
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                store(place + (c * Vectors + v) * kLanes, sums[c][v]);
+            }
+        }
+    }
+
+    QB_NOINLINE static void run(const OuterSum& given) {
+        const OuterSum job = given;
+        size_t column = 0;
+        // One narrow row has too few sums to keep the processor busy.
+        if constexpr (Vectors <= kTileVectors) {
+            for (; column + 2 <= job.count; column += 2) {
+                tile<2>(job, column);
+            }
+        }
+        for (; column < job.count; ++column) {
+            tile<1>(job, column);
+        }
+    }
+};
+
+constexpr uint32_t kHalfBlock = kBlock / 2;
+
+void gradient_by_inputs(const Gradient& job) {
+    uint64_t live_rows[kBlock];
+    for (uint32_t first = 0; first < job.input_count; first += kHalfBlock) {
+        const float* const inputs = job.inputs + (first == 0 ? 0 : job.second_half);
+        const uint32_t count = std::min(kHalfBlock, job.input_count - first);
+        find_live_rows(inputs, job.input_offsets, job.rows, count, live_rows);
+        for_width<OuterSums>(
+            job.width,
+            OuterSum{inputs, job.input_offsets, live_rows, job.output_deltas, job.output_offsets,
+                     kHalfBlock, job.gradient + size_t{first} * job.width, count, job.starts});
+    }
+}
+
+void gradient_by_outputs(const Gradient& given) {
+    const Gradient job = given;
+    const uint32_t pitch = whole_vectors(job.input_count);
+    alignas(64) float transposed[kPanel * kBlock];
+    for_width<OuterSums>(pitch,
+                         OuterSum{job.output_deltas, job.output_offsets, job.live_rows, job.inputs,
+                                  job.input_offsets, job.second_half, transposed, job.width, true});
+    for (size_t input = 0; input < pitch; input += kLanes) {
+        for (size_t output = 0; output < job.width; output += kLanes) {
+            Float8 rows[kLanes];
+            load_transposed(transposed + output * pitch + input, pitch, rows);
+            QB_UNROLLED for (size_t i = 0; i < kLanes; ++i) {
+                float* const place = job.gradient + (input + i) * job.width + output;
+                if (input + i < job.input_count) {
+                    store(place, job.starts ? rows[i] : add(load(place), rows[i]));
+                }
+            }
+        }
+    }
+}
+
+// Skips the zeros of whichever side saves more. The choice depends on the numbers alone.
+void gradient(const Gradient& job) {
+    constexpr uint32_t kSampleStep = 8;
+    uint32_t live_inputs = 0;
+    for (uint32_t row = 0; row < job.rows; row += kSampleStep) {
+        live_inputs +=
+            kSampleStep *
+            bit_count(marks_from(job.input_marks, job.first_input + job.input_offsets[row]) &
+                      lowest_bits(std::min(job.input_count, kHalfBlock)));
+    }
+    live_inputs = live_inputs * job.input_count / std::min(job.input_count, kHalfBlock);
+    uint32_t live_deltas = 0;
+    for (size_t output = 0; output < job.width; ++output) {
+        live_deltas += bit_count(job.live_rows[output]);
+    }
+    const uint32_t by_inputs =
+        live_inputs * std::max(job.width, 3 * kHalfBlock / 2) + 2 * job.rows * job.input_count;
+    const uint32_t by_outputs = live_deltas * std::max(job.input_count, 3 * kHalfBlock / 2) +
+                                3 * job.width * job.input_count;
+    (by_inputs <= by_outputs ? gradient_by_inputs : gradient_by_outputs)(job);
+}
 
 template <size_t Vectors>
 struct RowSums {
@@ -370,8 +523,9 @@ float sum_of_squares(const float* values, size_t count) {
     return total(all);
 }
 
-constexpr NetworkKernels kKernels = {kName, forward,     backward, head_forward, head_backward,
-                                     adam,  find_active, add_rows, mark,         sum_of_squares};
+constexpr NetworkKernels kKernels = {kName,        forward,       pass_back,     gradient,
+                                     head_forward, head_backward, adam,          survey,
+                                     add_rows,     mark,          sum_of_squares};
 
 }  // namespace
 }  // namespace qb

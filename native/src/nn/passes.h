@@ -1,8 +1,8 @@
 // Forward and backward passes, cut into a Runner's tasks.
 #pragma once
 
+#include "nn/layer_backward.h"
 #include "nn/network.h"
-#include "nn/runner.h"
 
 namespace qb {
 
@@ -31,8 +31,7 @@ public:
         });
     }
 
-    // Stacks add to the features' deltas, so this comes before their backward passes.
-    void clear_deltas(Runner& runner, uint32_t samples);
+    // Starts from the features' deltas, which the stacks have added to.
     void backward(Runner& runner, const float* weights, float* gradient, uint32_t samples);
 
 private:
@@ -41,17 +40,8 @@ private:
     Layers layers_;
     uint32_t steps_ = 0;
     uint64_t work_ = 0;
+    Survey survey_;
     Tensor tensors_[QB_MAX_LAYERS + 1];
-};
-
-// What a backward pass through a stack is for.
-struct Wanted {
-    float* gradient = nullptr;  // of the weights; optional
-    // The inputs whose deltas are needed: those before `end`, from `first` on. Unless
-    // `through_zeros`, they come from a ReLU.
-    uint32_t first = 0;
-    uint32_t end = 0;
-    bool through_zeros = false;
 };
 
 // A batch on its way through one dense stack.
@@ -69,7 +59,7 @@ public:
 private:
     Layers layers_;
     Tensor tensors_[QB_MAX_LAYERS + 1];
-    Array<uint64_t> moved_;  // for each block of samples, those with any delta
+    Survey survey_;
 };
 
 }  // namespace qb

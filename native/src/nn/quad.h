@@ -42,6 +42,8 @@ QB_INLINE Floats divide(Floats a, Floats b) { return _mm_div_ps(a, b); }
 QB_INLINE Floats root(Floats a) { return _mm_sqrt_ps(a); }
 QB_INLINE Floats at_least(Floats a, Floats least) { return _mm_max_ps(a, least); }
 QB_INLINE Floats magnitude(Floats a) { return _mm_andnot_ps(splat(-0.0F), a); }
+QB_INLINE Floats zip_low(Floats a, Floats b) { return _mm_unpacklo_ps(a, b); }
+QB_INLINE Floats zip_high(Floats a, Floats b) { return _mm_unpackhi_ps(a, b); }
 QB_INLINE Floats not_zero(Floats a) { return _mm_cmpneq_ps(a, _mm_setzero_ps()); }
 QB_INLINE int marks_of(Floats a) { return _mm_movemask_ps(not_zero(a)); }
 
@@ -103,6 +105,8 @@ QB_INLINE Floats at_least(Floats a, Floats least) {
 }
 QB_INLINE Floats magnitude(Floats a) { return vabsq_f32(a); }
 QB_INLINE Floats multiply_add(Floats a, Floats b, Floats c) { return vfmaq_f32(c, a, b); }
+QB_INLINE Floats zip_low(Floats a, Floats b) { return vzip1q_f32(a, b); }
+QB_INLINE Floats zip_high(Floats a, Floats b) { return vzip2q_f32(a, b); }
 QB_INLINE Bits not_zero(Floats a) { return vmvnq_u32(vceqzq_f32(a)); }
 QB_INLINE Bits shift_in(Bits bits, Floats a) {
     return vsubq_u32(vaddq_u32(bits, bits), not_zero(a));
@@ -132,6 +136,8 @@ auto by_lanes(Operation operation, const Operands&... operands) {
 inline Floats load(const float* place) { return {place[0], place[1], place[2], place[3]}; }
 inline void store(float* place, Floats a) { std::memcpy(place, a.data(), sizeof a); }
 inline Floats splat(float number) { return {number, number, number, number}; }
+inline Floats zip_low(Floats a, Floats b) { return {a[0], b[0], a[1], b[1]}; }
+inline Floats zip_high(Floats a, Floats b) { return {a[2], b[2], a[3], b[3]}; }
 inline Floats add(Floats a, Floats b) {
     return by_lanes([](float x, float y) { return x + y; }, a, b);
 }

@@ -361,10 +361,10 @@ namespace QBrain
         public static extern Status qb_brain_layers(ulong @brain, qb_layer* @layers, ulong @capacity, ulong* @count);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status qb_brain_read(ulong @brain, Array @array, float* @numbers, ulong @capacity, ulong* @count);
+        public static extern Status qb_brain_read(ulong @brain, NetworkArray @array, float* @numbers, ulong @capacity, ulong* @count);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        public static extern Status qb_brain_write(ulong @brain, Array @array, float* @numbers, ulong @count);
+        public static extern Status qb_brain_write(ulong @brain, NetworkArray @array, float* @numbers, ulong @count);
 
         [DllImport(File, CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         public static extern Status qb_model_create(uint @states, uint @actions, qb_transition* @transitions, ulong @count, double* @starts, ulong* @model);

@@ -158,6 +158,7 @@ namespace QBrain
 
     /// <summary>Signs that a network is learning nothing of use. Several can hold at
     /// once.</summary>
+    [Flags]
     public enum Warning : uint
     {
         /// <summary>Most of the last thousand frames were one flat colour</summary>
@@ -197,10 +198,10 @@ namespace QBrain
         Truncated = 2,
     }
 
-    /// <summary>A network's arrays of floats. Those from Array.Gradient on describe the
-    /// last update since loading, most with one row a transition; docs/networks.md defines
-    /// them.</summary>
-    public enum Array : int
+    /// <summary>A network's arrays of floats. Those from NetworkArray.Gradient on describe
+    /// the last update since loading, most with one row a transition; docs/networks.md
+    /// defines them.</summary>
+    public enum NetworkArray : int
     {
         /// <summary>Layer after layer; Algorithm.Sac adds the logarithm of its entropy
         /// weight</summary>
@@ -906,6 +907,44 @@ namespace QBrain
         public Warning Warnings
         {
             get => Raw.@warnings;
+        }
+    }
+
+    /// <summary>One layer. It has a kernel of [kernel][kernel][inputs][outputs] weights, or
+    /// [inputs][outputs] if dense, and then a bias for each output. All but the last of a
+    /// stack end in a ReLU.</summary>
+    public partial struct Layer
+    {
+        internal qb_layer Raw;
+
+        /// <summary>0; for Algorithm.Sac 0 is the actor, 1 and 2 the critics</summary>
+        public int Stack
+        {
+            get => (int)Raw.@stack;
+        }
+
+        /// <summary>The side of a convolution's window; 0 for a dense layer</summary>
+        public int Kernel
+        {
+            get => (int)Raw.@kernel;
+        }
+
+        /// <summary>Of a convolution</summary>
+        public int Stride
+        {
+            get => (int)Raw.@stride;
+        }
+
+        /// <summary>Channels, for a convolution</summary>
+        public int Inputs
+        {
+            get => (int)Raw.@inputs;
+        }
+
+        /// <summary>Filters or units</summary>
+        public int Outputs
+        {
+            get => (int)Raw.@outputs;
         }
     }
 

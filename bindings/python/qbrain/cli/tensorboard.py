@@ -47,6 +47,5 @@ class TensorBoardLog:
             self._writer.add_text("warnings", text, stats.steps)
 
     def close(self) -> None:
-        if self._brain.steps > self._logged:
-            self._write()
+        self._write()
         self._writer.close()

@@ -1,0 +1,163 @@
+#include "nn/layer_backward.h"
+
+namespace qb {
+namespace {
+
+class LayerBackward {
+public:
+    LayerBackward(Runner& runner, const Layer& layer, Tensor& before, const Tensor& after,
+                  uint32_t samples, Survey& survey)
+        : runner_(runner),
+          layer_(layer),
+          before_(before),
+          after_(after),
+          survey_(survey),
+          samples_(samples),
+          rows_(samples * layer.positions),
+          blocks_(pieces(rows_, kBlock)),
+          panels_(pieces(layer.width, kPanel)) {}
+
+    void survey(bool passes_back) const {
+        runner_.for_each(blocks_ * panels_, uint64_t{kBlock} * kPanel * 16, [&](uint32_t index) {
+            const Piece block(index / panels_, kBlock, rows_);
+            const Piece panel(index % panels_, kPanel, layer_.width);
+            network_kernels().survey(job(block, panel, 0, 0),
+                                     passes_back ? live_outputs(block, panel) : nullptr,
+                                     live_rows(block, panel));
+        });
+    }
+
+    // A lane owns some inputs' weights, and takes the rows a block at a time. The last has the
+    // biases.
+    void add_up_gradient(float* gradient) const {
+        constexpr uint32_t kPanelsPerTask = 8;
+        const uint32_t groups = pieces(panels_, kPanelsPerTask);
+        const bool paired = layer_.run_length == kBlock / 2 && layer_.runs % 2 == 0;
+        const uint32_t per_run = pieces(layer_.run_length, kBlock);
+        const uint32_t input_lanes = paired ? layer_.runs / 2 : layer_.runs * per_run;
+        const auto task = [&](uint32_t lane, uint32_t step) {
+            const Piece block(step / groups, kBlock, rows_);
+            const Piece panels(step % groups, kPanelsPerTask, panels_);
+            const uint32_t run = paired ? 2 * lane : lane / per_run;
+            const Piece inputs(lane % per_run, kBlock, paired ? kBlock : layer_.run_length);
+            const size_t place = size_t{run} * layer_.run_pitch + inputs.first;
+            for (uint32_t index = panels.first; index < panels.end(); ++index) {
+                const Piece panel(index, kPanel, layer_.width);
+                if (lane == input_lanes) {
+                    add_to_biases(block, panel, gradient + weights_at(panel, layer_.runs, 0));
+                    continue;
+                }
+                network_kernels().gradient(
+                    {job(block, panel, place, inputs.count), live_rows(block, panel),
+                     before_.marks.data(), place, paired ? layer_.run_pitch : kBlock / 2,
+                     gradient + weights_at(panel, run, inputs.first), block.first == 0});
+            }
+        };
+        runner_.phase(input_lanes + 1, blocks_ * groups, samples_ * layer_.work(), task);
+    }
+
+    // A convolution's windows overlap in the deltas, so there a lane owns whole samples. In a dense
+    // layer it owns some of their inputs.
+    void pass_back(const float* weights, Wanted wanted) const {
+        constexpr uint32_t kRows = 192;
+        const uint32_t first = wanted.first / kLanes * kLanes;
+        const uint32_t per_run = pieces(wanted.end - first, kBlock);
+        const uint32_t chunks = layer_.runs * per_run;
+        const bool dense = layer_.shown.kernel == 0;
+        const uint32_t owned_rows = std::max(kRows / layer_.positions, 1U) * layer_.positions;
+        const uint32_t owners = pieces(rows_, owned_rows);
+        const uint32_t parts = pieces(owned_rows, kRows);
+        const auto task = [&](uint32_t lane, uint32_t step) {
+            const Piece owned(lane % owners, owned_rows, rows_);
+            Piece rows(step / panels_ % parts, kRows, owned.count);
+            rows.first += owned.first;
+            const uint32_t chunk = dense ? lane / owners : step / panels_ / parts;
+            const uint32_t run = chunk / per_run;
+            const Piece inputs(chunk % per_run, kBlock, wanted.end - first);
+            const Piece panel(step % panels_, kPanel, layer_.width);
+            const size_t place = size_t{run} * layer_.run_pitch + first + inputs.first;
+            network_kernels().pass_back({job(rows, panel, place, inputs.count),
+                                         live_outputs(rows, panel),
+                                         weights + weights_at(panel, run, first + inputs.first),
+                                         &before_.deltas[place], wanted.through_zeros});
+        };
+        runner_.phase(owners * (dense ? chunks : 1), panels_ * parts * (dense ? 1 : chunks),
+                      uint64_t{rows_} * layer_.runs * (wanted.end - first) * layer_.width, task);
+    }
+
+private:
+    [[nodiscard]] Backward job(Piece rows, Piece panel, size_t first_input,
+                               uint32_t input_count) const {
+        return {.inputs = &before_.values[first_input],
+                .input_offsets = &layer_.input_offsets[rows.first],
+                .output_deltas = &after_.deltas[panel.first],
+                .output_offsets = &layer_.output_offsets[rows.first],
+                .rows = rows.count,
+                .input_count = input_count,
+                .width = panel.count};
+    }
+
+    [[nodiscard]] uint64_t* live_outputs(Piece rows, Piece panel) const {
+        return &survey_.live_outputs[size_t{panel.first} / kPanel * rows_ + rows.first];
+    }
+
+    [[nodiscard]] uint64_t* live_rows(Piece block, Piece panel) const {
+        return &survey_.live_rows[size_t{block.first} / kBlock * layer_.width + panel.first];
+    }
+
+    [[nodiscard]] size_t weights_at(Piece panel, uint32_t run, uint32_t input) const {
+        return static_cast<size_t>(layer_.panel_offset(panel.first) +
+                                   (uint64_t{run} * layer_.run_length + input) * panel.count);
+    }
+
+    void add_to_biases(Piece block, Piece panel, float* sums) const {
+        if (block.first == 0) {
+            std::fill_n(sums, panel.count, 0.0F);
+        }
+        network_kernels().add_rows(&after_.deltas[panel.first], &layer_.output_offsets[block.first],
+                                   block.count, panel.count, sums);
+    }
+
+    Runner& runner_;
+    const Layer& layer_;
+    Tensor& before_;
+    const Tensor& after_;
+    Survey& survey_;
+    uint32_t samples_;
+    uint32_t rows_;
+    uint32_t blocks_;
+    uint32_t panels_;
+};
+
+}  // namespace
+
+qb_status Survey::reserve(const Layer& layer, uint32_t samples) {
+    const uint64_t rows = uint64_t{samples} * layer.positions;
+    QB_TRY(live_outputs.resize(
+        std::max<uint64_t>(live_outputs.size(), rows * pieces(layer.width, kPanel))));
+    return live_rows.resize(
+        std::max<uint64_t>(live_rows.size(), uint64_t{pieces(rows, kBlock)} * layer.width));
+}
+
+void clear_deltas(Runner& runner, Tensor& tensor, uint32_t samples) {
+    const uint64_t work = uint64_t{tensor.pitch} * kLanes;
+    const uint32_t group = items_per_task(work);
+    runner.phase(pieces(samples, group), 1, samples * work, [&](uint32_t lane, uint32_t /*step*/) {
+        const Piece rows(lane, group, samples);
+        std::fill_n(tensor.deltas_of(rows.first), size_t{rows.count} * tensor.pitch, 0.0F);
+    });
+}
+
+void layer_backward(Runner& runner, const Layer& layer, const float* weights, Tensor& before,
+                    const Tensor& after, uint32_t samples, Wanted wanted, Survey& survey) {
+    const LayerBackward pass(runner, layer, before, after, samples, survey);
+    pass.survey(wanted.end != 0);
+    if (wanted.gradient != nullptr) {
+        pass.add_up_gradient(wanted.gradient);
+    }
+    if (wanted.end != 0) {
+        pass.pass_back(weights, wanted);
+    }
+}
+
+}  // namespace qb

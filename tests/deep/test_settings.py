@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+
+import qbrain
+from deep.cases import CASES
+from qbrain import Continuous
+
+DQN = {"algorithm": "dqn", "vector": 3, "actions": 2}
+CAMERA = {"algorithm": "dqn", "image": (84, 84, 1), "actions": 2}
+SAC = {"algorithm": "sac", "vector": 3, "actions": Continuous(-1, 1)}
+
+
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        (DQN | {"alpha": 0.1}, "alpha does not apply to dqn, whose step size is learning_rate"),
+        (DQN | {"trace_decay": 0.9}, "trace_decay does not apply to dqn"),
+        (DQN | {"low": 0}, "only to a table"),
+        (DQN | {"vector": None, "keys": True}, "cannot observe keys"),
+        (DQN | {"actions": Continuous(0, 1)}, "use Bins, or the algorithm sac"),
+        (DQN | {"hidden": ()}, "1 to 8 layers"),
+        (DQN | {"hidden": (64, 0)}, "of 1 or more"),
+        (DQN | {"hidden": (8192,) * 3}, "weights; the most is"),
+        (DQN | {"batch": 0}, "batch is 0"),
+        (DQN | {"learning_rate": 0}, "learning_rate is 0"),
+        (DQN | {"learning_rate": np.nan}, "learning_rate"),
+        (DQN | {"learning": "later"}, "'auto' or 'manual'"),
+        (DQN | {"frame_stack": 2}, "only to observations that are an image"),
+        (DQN | {"threads": 0}, "threads is 0"),
+        (DQN | {"algorithm": "sarsa", "hidden": (8,)}, "hidden does not apply to sarsa"),
+        (CAMERA | {"algorithm": "q_learning"}, "use dqn or sac"),
+        (CAMERA | {"image": (1080, 1920, 3)}, "frames are resized"),
+        (
+            CAMERA | {"image": (1024, 1024, 3), "convolutions": [(8, 32, 32)], "batch": 4096},
+            "lower batch",
+        ),
+        (CAMERA | {"convolutions": [(8, 8, 8), (8, 11, 1)]}, "only 10 by 10"),
+        (CAMERA | {"replay_capacity": 10**6}, "memory_limit"),
+        (CAMERA | {"replay_capacity": 4}, "one transition needs 5"),
+        (SAC | {"actions": 3}, r"Continuous\(low, high\)"),
+        (SAC | {"actions": Continuous(1, -1)}, "control 0 ranges from 1 to -1"),
+        (
+            SAC | {"actions": [Continuous(0, 1), Continuous(0, np.inf)]},
+            "control 1 .* must be finite",
+        ),
+        (SAC | {"actions": Continuous(2, 2)}, "low below high"),
+        (SAC | {"epsilon": 0.1}, "epsilon does not apply to sac"),
+    ],
+)
+def test_a_wrong_setting_is_named(settings, words):
+    with pytest.raises(qbrain.Error, match=words):
+        qbrain.Brain(**settings)
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_settings_make_the_same_brain_again(name):
+    brain = qbrain.Brain(CASES[name][0], **CASES[name][1])
+    assert qbrain.Brain(brain.algorithm, **brain.settings).to_bytes() == brain.to_bytes()
+
+
+@pytest.mark.parametrize(
+    "size", [(1, 1), (1, 300), (5, 7), (24, 24), (63, 200), (64, 64), (240, 320)]
+)
+def test_any_size_of_image_gets_a_network_of_a_sane_size(size):
+    brain = qbrain.Brain("dqn", image=size, actions=2, frozen=True)
+    assert sum(part.size for part in brain.weights().values()) < 5_000_000
+    assert brain.act(np.zeros((9, 9), np.uint8)) in (0, 1)
+
+
+def test_calls_for_the_other_kind_of_brain_say_so():
+    table, dqn, sac = (
+        qbrain.Brain("sarsa", states=2, actions=2),
+        qbrain.Brain(**DQN),
+        qbrain.Brain(**SAC),
+    )
+    for call, words in (
+        (table.learn, "for networks"),
+        (table.weights, "for networks"),
+        (table.agent().view, "for networks"),
+        (dqn.known_keys, "for tables"),
+        (lambda: dqn.set_q_values([0, 0, 0], [1, 2]), "for tables"),
+        (dqn.last_update, "no update"),
+        (lambda: sac.q_values([0, 0, 0]), "no value for each action"),
+    ):
+        with pytest.raises(qbrain.StateError, match=words):
+            call()
+    with pytest.raises(qbrain.ArgumentError, match="hidden cannot change"):
+        dqn.configure(hidden=(3,))
