@@ -36,13 +36,17 @@ def jax_step(brain: qbrain.Brain, count: int, scanned: bool) -> float:
             x, kernel = jax.nn.relu(x) if index else x, own[f"{name}.kernel"]
             if layer.kernel:
                 axes = ("NHWC", "HWIO", "NHWC")
-                x = jax.lax.conv_general_dilated(x, kernel, (layer.stride,) * 2, "VALID", dimension_numbers=axes)
+                x = jax.lax.conv_general_dilated(
+                    x, kernel, (layer.stride,) * 2, "VALID", dimension_numbers=axes
+                )
             else:
                 x = x.reshape(len(x), -1) @ kernel
             x += own[f"{name}.bias"]
         return x
 
-    def loss(own: Any, fixed: Any, now: Any, actions: Any, returns: Any, discounts: Any, later: Any) -> Any:
+    def loss(
+        own: Any, fixed: Any, now: Any, actions: Any, returns: Any, discounts: Any, later: Any
+    ) -> Any:
         aim = returns + discounts * q(fixed, later).max(1)
         error = jnp.abs(jnp.take_along_axis(q(own, now), actions, 1)[:, 0] - aim)
         return jnp.where(error <= 1, error**2 / 2, error - 0.5).mean()
@@ -57,7 +61,10 @@ def jax_step(brain: qbrain.Brain, count: int, scanned: bool) -> float:
         return own, mean, square, time + 1
 
     batch = jax.tree.map(jnp.array, _batch(brain))
-    state = (*(jax.tree.map(make, weights) for make in (jnp.copy, jnp.zeros_like, jnp.zeros_like)), jnp.float32(1))
+    state = (
+        *(jax.tree.map(make, weights) for make in (jnp.copy, jnp.zeros_like, jnp.zeros_like)),
+        jnp.float32(1),
+    )
     if scanned:
         # A batch for each step, or the target's values would be worked out only once.
         batch = jax.tree.map(lambda part: jnp.stack([part] * count), batch)
@@ -88,7 +95,10 @@ def torch_step(brain: qbrain.Brain, count: int) -> float:
     modules: list[Any] = []
     for layer in brain.layers.values():
         if layer.kernel:
-            modules += nn.Conv2d(layer.inputs, layer.outputs, layer.kernel, layer.stride), nn.ReLU(True)
+            modules += (
+                nn.Conv2d(layer.inputs, layer.outputs, layer.kernel, layer.stride),
+                nn.ReLU(True),
+            )
         else:
             modules += nn.Flatten(), nn.Linear(layer.inputs, layer.outputs), nn.ReLU(True)
     network = nn.Sequential(*modules[:-1])
@@ -122,7 +132,9 @@ def onnx_decision(brain: qbrain.Brain, count: int) -> float:
     model = onnx.utils.Extractor(model).extract_model([first], ["values"])
     now = _batch(brain)[0][:1]
     inputs = np.ascontiguousarray(now.transpose(0, 3, 1, 2) if now.ndim == 4 else now)
-    model.graph.input[0].CopyFrom(onnx.helper.make_tensor_value_info(first, onnx.TensorProto.FLOAT, inputs.shape))
+    model.graph.input[0].CopyFrom(
+        onnx.helper.make_tensor_value_info(first, onnx.TensorProto.FLOAT, inputs.shape)
+    )
     del model.graph.value_info[:]
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = options.inter_op_num_threads = 1

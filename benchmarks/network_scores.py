@@ -16,7 +16,9 @@ def score_and_seconds(env: Env, algorithm: str, steps: int, seed: int) -> tuple[
 
 def ten_seeds(name: str, env: Env, algorithm: str, steps: int, wanted: float) -> float:
     """Prints the scores, and gives the mean seconds of a run."""
-    scores, seconds = zip(*(score_and_seconds(env, algorithm, steps, seed) for seed in range(10)), strict=True)
+    scores, seconds = zip(
+        *(score_and_seconds(env, algorithm, steps, seed) for seed in range(10)), strict=True
+    )
     passed = sum(score >= wanted for score in scores)
     listed = " ".join(f"{score:.0f}" for score in scores)
     print(f"{name}: {listed}; {passed} reach {wanted}, target 9 {verdict(passed >= 9)}", flush=True)
@@ -29,10 +31,20 @@ def zoo_cartpole_seconds() -> float:
 
     torch.set_num_threads(1)
     model = DQN(
-        "MlpPolicy", GAMES["CartPole"](), learning_rate=2.3e-3, batch_size=64, buffer_size=100_000,
-        learning_starts=1000, target_update_interval=10, train_freq=256, gradient_steps=128,
-        exploration_fraction=0.16, exploration_final_eps=0.04, policy_kwargs={"net_arch": [256, 256]},
-        seed=0, device="cpu",
+        "MlpPolicy",
+        GAMES["CartPole"](),
+        learning_rate=2.3e-3,
+        batch_size=64,
+        buffer_size=100_000,
+        learning_starts=1000,
+        target_update_interval=10,
+        train_freq=256,
+        gradient_steps=128,
+        exploration_fraction=0.16,
+        exploration_final_eps=0.04,
+        policy_kwargs={"net_arch": [256, 256]},
+        seed=0,
+        device="cpu",
     )
     start = time.perf_counter()
     model.learn(50_000)
@@ -49,7 +61,10 @@ def from_pixels(name: str, steps: int, wanted: float, most_seconds: float = floa
     score, seconds = score_and_seconds(env, "dqn", steps, 0)
     env.close()
     met = verdict(score >= wanted and seconds <= most_seconds)
-    print(f"{name}: {score:.3g} after {steps:,} steps in {seconds:.0f} s, target {wanted} {met}", flush=True)
+    print(
+        f"{name}: {score:.3g} after {steps:,} steps in {seconds:.0f} s, target {wanted} {met}",
+        flush=True,
+    )
 
 
 def main() -> None:

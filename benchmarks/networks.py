@@ -45,8 +45,8 @@ def one_core() -> Iterator[None]:
 
 
 def settled(brain: qbrain.Brain) -> qbrain.Brain:
-    """So that timing many steps leaves the network as it is."""
-    brain.configure(learning="manual", learning_rate=1e-7)
+    """With the peers' one-step returns, and so slow that timing leaves the network as it is."""
+    brain.configure(learning="manual", learning_rate=1e-7, n_step=1)
     brain.learn()
     return brain
 
@@ -89,7 +89,9 @@ def beside_the_peers(name: str, case: Case, env: Env, brain: qbrain.Brain) -> No
     steps = {"JAX": peers.jax_step(brain, count, False), "PyTorch": peers.torch_step(brain, count)}
     if "image" not in brain.settings:
         steps["JAX in lax.scan"] = peers.jax_step(brain, count, True)
-    print(f"{name}: " + ", ".join(f"{peer} {1e6 * seconds:.4g} us" for peer, seconds in steps.items()))
+    print(
+        f"{name}: " + ", ".join(f"{peer} {1e6 * seconds:.4g} us" for peer, seconds in steps.items())
+    )
     peer, best = min(steps.items(), key=lambda pair: pair[1])
     decision = peers.onnx_decision(brain, 20 * count)
     for inputs, one, game in ("real", brain, env), ("dense random", untrained(case, noise), noise):
@@ -97,10 +99,20 @@ def beside_the_peers(name: str, case: Case, env: Env, brain: qbrain.Brain) -> No
         ours = step_seconds(one, count)
         compare(f"  step, {inputs}", 1e6 * ours, peer, 1e6 * best, case.step_target * real, "us")
         ours = decision_seconds(one, game, 20 * count)
-        compare(f"  decision, {inputs}", 1e6 * ours, "ONNX Runtime", 1e6 * decision, case.decision_target * real, "us")
-    brain.configure(double_q=True)
-    print(f"  step with double Q, the default: {1e6 * step_seconds(brain, count):.4g} us", flush=True)
-    brain.configure(double_q=False)
+        compare(
+            f"  decision, {inputs}",
+            1e6 * ours,
+            "ONNX Runtime",
+            1e6 * decision,
+            case.decision_target * real,
+            "us",
+        )
+    brain.configure(double_q=True, n_step=8)
+    print(
+        f"  with double Q and 8-step returns: {1e6 * step_seconds(brain, count):.4g} us",
+        flush=True,
+    )
+    brain.configure(double_q=False, n_step=1)
 
 
 def within_a_budget(brain: qbrain.Brain) -> None:
@@ -113,8 +125,12 @@ def within_a_budget(brain: qbrain.Brain) -> None:
     made, start = brain.updates - first, time.perf_counter()
     brain.learn(made)
     share, slow = (time.perf_counter() - start) / sum(spans), 1e3 * np.percentile(spans, 99)
-    print(f"2 ms budget: 99% of calls within {slow:.3f} ms, target 2.2 {verdict(bool(slow <= 2.2))}")
-    print(f"2 ms budget: {share:.0%} of the unsliced throughput, target 85% {verdict(share >= 0.85)}")
+    print(
+        f"2 ms budget: 99% of calls within {slow:.3f} ms, target 2.2 {verdict(bool(slow <= 2.2))}"
+    )
+    print(
+        f"2 ms budget: {share:.0%} of the unsliced throughput, target 85% {verdict(share >= 0.85)}"
+    )
     brain.threads = 2
     compare("Two threads", 1e3 * step_seconds(brain, 10), "one thread", 1e3 * before, 1.6, "ms")
 

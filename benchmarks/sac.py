@@ -24,7 +24,9 @@ def baselines_seconds() -> float:
 
     torch.set_num_threads(1)
     env = gymnasium.make("Pendulum-v1")
-    model = SAC("MlpPolicy", env, 1e-3, batch_size=100, policy_kwargs={"net_arch": [64, 64]}, device="cpu")
+    model = SAC(
+        "MlpPolicy", env, 1e-3, batch_size=100, policy_kwargs={"net_arch": [64, 64]}, device="cpu"
+    )
     start = time.perf_counter()
     model.learn(10_000)
     return time.perf_counter() - start

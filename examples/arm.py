@@ -55,7 +55,7 @@ def draw(agent: qbrain.Agent, targets: list[complex], path: str) -> None:
     figure.savefig(path, dpi=80)
 
 
-def main(path: str = "arm.png", episodes: int = 3000) -> None:
+def main(path: str = "arm.png", *, episodes: int = 3000) -> None:
     angle = qbrain.Continuous(0, 360)
     brain = qbrain.Brain("sac", vector=4, actions=[angle, angle], gamma=0.8)
     agent, random = brain.agent(), np.random.default_rng(0)

@@ -285,7 +285,7 @@ typedef struct qb_config {
     uint32_t conv_strides[QB_MAX_LAYERS];
     /* Live. Adam's step size, from 0 to 1. A constant 0 picks by the observation. */
     qb_schedule learning_rate;
-    /* Live. Updates for each transition, unless manual_learning. 0 picks by the observation. */
+    /* Live. Updates for each transition, unless manual_learning. 0 picks by the batch. */
     double updates_per_step;
     /* Live. How far the target network moves to the learnt one each target_period, from 0 to 1. */
     double target_rate;
@@ -310,7 +310,8 @@ typedef struct qb_config {
     int32_t double_q;
     /* Flag, QB_DQN: the last layer gives a state value, and each action's advantage over it. */
     int32_t duelling;
-    /* Flag: floats are shifted and scaled by their mean and spread so far, so any units will do. */
+    /* Flag: floats are shifted and scaled by their mean and spread so far, so any units will do.
+     * Images are, once, by their brightness and contrast before the first update. */
     int32_t normalise;
     /* Flag: values are learnt in units of the largest reward so far, so any size of reward will do.
      */
@@ -635,7 +636,8 @@ QB_API qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capa
 typedef int32_t qb_network_array;
 enum {
     QB_WEIGHTS = 0, /* layer after layer; QB_SAC adds the logarithm of its entropy weight */
-    QB_SCALING = 1, /* each float's mean, each float's factor, and then stats.reward_scale */
+    QB_SCALING =
+        1, /* the floats' means and factors, the image's level and factor, the reward scale */
     QB_TARGET_WEIGHTS = 2,
     QB_GRADIENT = 3, /* before clipping */
     QB_LOSSES = 4,   /* one; for QB_SAC the critics', the actor's and the entropy weight's */

@@ -7,7 +7,7 @@ import keras
 import numpy as np
 import tensorflow as tf
 
-SCALING = ("input_mean", "input_factor", "reward_scale")
+SCALING = ("input_mean", "input_factor", "image_level", "image_factor", "reward_scale")
 
 
 class Twin:

@@ -143,9 +143,20 @@ def test_a_resumed_run_equals_an_unbroken_one(name):
 def test_each_sample_is_consecutive_steps_of_one_episode(capacity, n_step):
     """Every frame holds its agent, episode and step, and so does every reward."""
     brain = qbrain.Brain(
-        "dqn", image=(1, 1, 3), frame_stack=4, actions=1, replay_capacity=capacity, n_step=n_step,
-        gamma=0.5, epsilon=0, scale_rewards=False, learning="manual", hidden=(4,), batch=16,
-    )  # fmt: skip
+        "dqn",
+        image=(1, 1, 3),
+        frame_stack=4,
+        actions=1,
+        replay_capacity=capacity,
+        n_step=n_step,
+        gamma=0.5,
+        normalise=False,
+        epsilon=0,
+        scale_rewards=False,
+        learning="manual",
+        hidden=(4,),
+        batch=16,
+    )
     agents, samples = [brain.agent(), brain.agent()], set()
     for episode, step, number in itertools.product(range(1, 7), range(6), range(2)):
         frame, reward = np.array([[[number, episode, step]]], np.uint8), number + episode * step

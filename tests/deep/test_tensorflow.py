@@ -44,7 +44,13 @@ def test_outputs(name):
     settings, weights, twin = brain.settings, brain.weights(), twin_of(brain)
     seen = observe(settings, np.random.default_rng(5), 7)
     if "image" in settings:
-        inputs = np.tile(seen / 255, settings["frame_stack"]).reshape(7, -1).astype(np.float32)
+        inputs = (
+            np.tile(
+                (seen - weights["image_level"]) * weights["image_factor"], settings["frame_stack"]
+            )
+            .reshape(7, -1)
+            .astype(np.float32)
+        )
     else:
         inputs = (seen - weights["input_mean"]) * weights["input_factor"]
     if name == "sac":

@@ -1,5 +1,6 @@
 """Outside projects can use the library through find_package, pkg-config and add_subdirectory."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -47,6 +48,11 @@ def test_pkg_config(package, prefix, tmp_path):
     flags = run("pkg-config", "--cflags", "--libs", package, env=env).split()
     run("cc", CORRIDOR, "-o", tmp_path / "game", *flags)
     assert_plays(tmp_path / "game", package == "qbrain", env)
+
+
+def test_the_camera_example_learns_to_catch(tmp_path):
+    printed = run(*toolchains.c_program("local", ROOT / "examples/camera.c", tmp_path))
+    assert int(re.findall(r"(\d+)%", printed)[-1]) >= 85
 
 
 def test_add_subdirectory_in_a_project_with_fast_math(tmp_path):

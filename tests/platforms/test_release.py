@@ -66,8 +66,17 @@ def test_apple_silicon_library_is_signed():
 
 
 @pytest.mark.parametrize("runtime", ["osx-arm64", "osx-x64"])
-def test_macos_library_fuses_no_arithmetic(runtime):
+def test_macos_library_fuses_arithmetic_only_in_the_networks_kernels(runtime):
     """These cannot play the conformance set here, so look for the likeliest cause of other bits."""
-    code = read("objdump", runtime, "--disassemble", "--no-show-raw-insn")
-    assert re.search(r"\t(fmul|mulss)", code)
-    assert re.findall(r"\tv?f(?:n?m(?:add|sub)|ml[as])\S*", code) == []
+    toolchains.release_library(runtime)
+    fusing = set()
+    for unit in (ROOT / "build/release-objects" / runtime).glob("*.o"):
+        code = run("llvm-objdump", "--disassemble", "--no-show-raw-insn", unit)
+        if re.search(r"\tv?f(?:n?m(?:add|sub)|ml[as])", code):
+            fusing.add(unit.stem)
+    assert fusing == {"nn.kernels_baseline" if "arm" in runtime else "nn.kernels_avx2"}
+
+
+@pytest.mark.parametrize("runtime", TARGETS)
+def test_the_library_is_small(runtime):
+    assert toolchains.release_library(runtime).stat().st_size < 2_000_000

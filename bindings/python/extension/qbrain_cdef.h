@@ -298,8 +298,8 @@ enum {
     QB_BATCH_NEXT_MASKS = 11,
     QB_BATCH_NOISE = 12
 };
-qb_status qb_brain_read(qb_brain brain, qb_network_array array, float* numbers, uint64_t capacity,
-                               uint64_t* count);
+qb_status qb_brain_read(qb_brain brain, qb_network_array array, float* numbers,
+                               uint64_t capacity, uint64_t* count);
 qb_status qb_brain_write(qb_brain brain, qb_network_array array, const float* numbers,
                                 uint64_t count);
 typedef struct qb_transition {

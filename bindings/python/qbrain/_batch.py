@@ -38,7 +38,7 @@ class Layout:
         self.plain_states = self.plain and not (self.observation or self.channels)
         # What the shortcuts take: the shape of a vector, or the format for each shape of pixel.
         self.quick_vector = self.observation if self.observation and not self.channels else None
-        self.quick_pixels = (
+        self.quick_pixels: dict[Shape, int | None] = (
             {
                 pixel: guess_format(pixel, self.channels)
                 for pixel in ((), (1,), (3,), (4,), (self.channels,))

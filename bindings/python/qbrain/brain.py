@@ -266,7 +266,7 @@ class Brain(Resource):
         return networks.weights_of(self._handle, target)
 
     def set_weights(self, weights: Mapping[str, ArrayLike], *, target: bool = False) -> None:
-        """Replaces any of `weights()`. The target network follows, or with `target` changes alone."""
+        """Replaces any of `weights()`. The target network follows; with `target`, it alone."""
         networks.set_weights(self._handle, weights, target)
 
     def last_update(self) -> networks.Update:

@@ -27,7 +27,7 @@ _QB_IMAGE = np.dtype(
 
 @dataclass(frozen=True)
 class Image:
-    """Pixels that are not RGB(A) with the top row first. A bare array will do for those that are."""
+    """Pixels that are not RGB(A) with the top row first. Those that are need only an array."""
 
     pixels: ArrayLike
     format: Literal["grey", "rgb", "rgba", "bgra"] | None = None

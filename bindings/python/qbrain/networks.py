@@ -81,7 +81,13 @@ def _weight_shapes(brain: int) -> dict[str, Shape]:
 
 def _scaling_shapes(brain: int) -> dict[str, Shape]:
     size = _config(brain).vector_size
-    return ({"input_mean": (size,), "input_factor": (size,)} if size else {}) | {"reward_scale": ()}
+    return {
+        "input_mean": (size,),
+        "input_factor": (size,),
+        "image_level": (),
+        "image_factor": (),
+        "reward_scale": (),
+    }
 
 
 def _cut(numbers: NDArray[np.float32], shapes: Mapping[str, Shape]) -> Arrays:

@@ -58,13 +58,14 @@ class _Graph:
         helper = self._onnx.helper
         self._nodes.append(helper.make_node("Identity", [value], [name]))
         outputs = [self._port(name, np.float32, (size,))]
-        return helper.make_model(
+        model: ModelProto = helper.make_model(
             helper.make_graph(self._nodes, "qbrain", self._inputs, outputs, self._constants),
             opset_imports=[helper.make_opsetid("", _OPSET)],
             ir_version=_IR_VERSION,
             producer_name="qbrain",
             producer_version=VERSION,
         )
+        return model
 
 
 def _image_features(graph: _Graph, brain: Brain, weights: Mapping[str, Any]) -> str:
@@ -72,7 +73,10 @@ def _image_features(graph: _Graph, brain: Brain, weights: Mapping[str, Any]) -> 
     height, width, channels = settings["image"]
     frames = settings["frame_stack"]
     value = graph.as_floats(graph.input("image", np.uint8, frames, height, width, channels))
-    value = graph.add("Transpose", graph.add("Mul", value, 1 / 255), perm=[0, 1, 4, 2, 3])
+    value = graph.add(
+        "Mul", graph.add("Sub", value, weights["image_level"]), weights["image_factor"]
+    )
+    value = graph.add("Transpose", value, perm=[0, 1, 4, 2, 3])
     value = graph.add(
         "Reshape", value, graph.constant([-1, frames * channels, height, width], np.int64)
     )

@@ -32,7 +32,11 @@ def _new_brain(
     if algorithm in NETWORKS:
         brain = Brain(algorithm, **(shape | given))
         schedules = network_schedules(algorithm, brain.stats.alpha, steps)
-        chosen = {"epsilon" if name == "temperature" else name for name in given}
+        chosen = {
+            "epsilon" if name == "temperature" else name
+            for name, value in given.items()
+            if value is not None
+        }
         brain.configure(**{name: schedules[name] for name in schedules.keys() - chosen})
         return brain
     if given.get("keys"):
@@ -99,6 +103,7 @@ def train(
     `seed` seeds the environment too. In a turn-based game, all players share the brain.
     """
     from qbrain.play.arenas import Budget
+    from qbrain.play.defaults import extend_learning
 
     arena = _arena(env, algorithm if brain is None else brain.algorithm)
     budget = Budget(steps=_budget_of_steps(arena, steps), episode_limit=_limit(episode_limit))
@@ -113,6 +118,7 @@ def train(
         # A resumed run should not meet the first run's episodes again.
         seed = whole("seed", settings.pop("seed", brain.settings["seed"]), bits=64) + brain.steps
         arena.check_fits(brain)
+        extend_learning(brain, budget.steps)
         brain.configure(**settings)
     arena.check_fits(brain)
     if brain.frozen:

@@ -94,17 +94,22 @@ qb_status settle_image(qb_config& config) {
 void pick_by_observation(qb_config& config) {
     const bool image = config.observation == QB_OBSERVE_IMAGE;
     const bool sac = config.algorithm == QB_SAC;
+    const bool few_inputs =
+        !image && config.vector_size + config.states + config.control_count <= 16;
     if (config.hidden[0] == 0 && image) {
         config.hidden[0] = is_large(config) ? 512 : 128;
         config.hidden[1] = sac ? 128 : 0;
     } else if (config.hidden[0] == 0) {
-        const uint32_t inputs = config.vector_size + config.states + config.control_count;
-        config.hidden[0] = config.hidden[1] = inputs <= 16 ? 128 : 256;
+        config.hidden[0] = config.hidden[1] = few_inputs ? 128 : 256;
     }
-    pick(config.batch, image ? 32 : 64);
-    pick(config.updates_per_step, sac && !image ? 1 : 0.25);
+    pick(config.batch, image ? 32 : sac ? 64 : 128);
+    // How often each transition is learnt from, on average.
+    const double uses = image ? 8 : 16;
+    pick(config.updates_per_step, sac && !image ? 1 : std::min(uses / config.batch, 1.0));
     if (config.learning_rate.shape == QB_CONSTANT) {
-        pick(config.learning_rate.start, image ? 2.5e-4 : 1e-3);
+        pick(config.learning_rate.start, is_large(config)     ? 5e-4
+                                         : few_inputs && !sac ? 2e-3
+                                                              : 1e-3);
     }
 }
 
@@ -122,8 +127,8 @@ void default_network_settings(qb_config& config) {
         config.target_rate = 0.005;
         return;
     }
-    config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.05, 10'000};
-    config.n_step = 3;
+    config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.02, 10'000};
+    config.n_step = 8;
     config.target_period = 100;
     config.target_rate = 1;
     config.double_q = 1;

@@ -84,7 +84,8 @@ qb_status DeepBrain::create(const qb_config& settled) {
     QB_TRY(shape(settled));
     QB_TRY(allocate());
     Random& random = parts_.progress.pulse.random = Random::seeded(settled.seed);
-    parts_.network.initialise(random, parts_.weights.data());
+    parts_.network.initialise(random, settled.normalise != 0 && settled.vector_size != 0,
+                              parts_.weights.data());
     if (settled.algorithm == QB_SAC) {
         parts_.weights[parts_.network.loose_offset()] =
             static_cast<float>(portable_log(settled.entropy_weight));

@@ -74,7 +74,7 @@ qb_status DeepBrain::batch_array(qb_network_array array, float* numbers, uint64_
         case QB_BATCH_INPUTS:
         case QB_BATCH_NEXT_INPUTS:
             return rows(image + senses.float_inputs(), [&](uint32_t sample, float* row) {
-                senses.image_inputs(moments.seen[sample], row);
+                senses.image_inputs(moments.seen[sample], parts_.scaling.exposure(), row);
                 senses.plain_inputs(moments.seen[sample], moments.floats[sample], row + image);
             });
         case QB_BATCH_MASKS:

@@ -6,6 +6,10 @@
 
 namespace qb {
 
+// Up to this epsilon, returns run on through exploring actions. Their small bias is the price of
+// clear differences between actions that are all safe, without which the greedy policy wanders.
+constexpr double kRareExploration = 0.1;
+
 qb_status DeepBrain::prepare_learning(uint64_t records) {
     if (parts_.config.frozen != 0) {
         return QB_OK;
@@ -60,7 +64,8 @@ double DeepBrain::exploration() const {
 
 void DeepBrain::present(const uint32_t* seen, uint32_t sample) {
     parts_.scaling.apply(seen, floats_.data());
-    parts_.senses.present(seen, floats_.data(), parts_.network.feature_count(), sight_, sample);
+    parts_.senses.present(seen, floats_.data(), parts_.scaling.exposure(),
+                          parts_.network.feature_count(), sight_, sample);
 }
 
 void DeepBrain::think(uint32_t samples) {
@@ -106,7 +111,7 @@ void DeepBrain::decide(const qb_batch& batch, size_t entry, const uint32_t* seen
         parts_.actions.imposed_words(batch, entry, action);
     } else {
         const Draw draw = parts_.progress.pulse.random.draw();
-        origin = Origin::kExploration;
+        origin = exploration > kRareExploration ? Origin::kExploration : Origin::kPolicy;
         if (parts_.actions.continuous() ||
             !dqn::explore(parts_, {draw, exploration, pack_mask(batch, entry)}, action)) {
             present(seen, static_cast<uint32_t>(waiting_.size()));

@@ -42,6 +42,11 @@ void Learner::begin(bool in_place) {
     lesson_.config = parts.config;
     learning_rate_ =
         parts.schedules.alpha().at(parts.progress.pulse.steps, parts.progress.episodes);
+    if (parts.trained == 0 && parts.senses.frames() != 0) {
+        uint32_t counts[256] = {};
+        parts.replay.count_levels(counts);
+        parts.scaling.fit_image(counts);
+    }
     if (const float factor = parts.scaling.fit_rewards(parts.trained == 0); factor != 1) {
         rescale_values(factor);
     }
@@ -70,13 +75,20 @@ void Learner::draw(Piece samples) {
     const DeepParts& parts = *parts_;
     // Steps may have come between two calls.
     idle_ = idle_ || !parts.replay.can_draw();
-    for (uint32_t i = samples.first; i < samples.end() && !idle_; ++i) {
-        has_a_lesson_ = false;
+    if (idle_) {
+        return;
+    }
+    has_a_lesson_ = false;
+    Serial picked[kMostAtOnce];
+    for (uint32_t i = 0; i < samples.count; ++i) {
+        picked[i] = parts.replay.pick(lesson_.random, lesson_.config.n_step);
+    }
+    for (uint32_t i = samples.first; i < samples.end(); ++i) {
         Moments& now = lesson_.now;
         Moments& later = lesson_.later;
-        lesson_.drawn[i] =
-            parts.replay.draw(lesson_.random, lesson_.config, {now.seen[i], now.masks[i]},
-                              lesson_.actions[i], {later.seen[i], later.masks[i]});
+        lesson_.drawn[i] = parts.replay.recount(picked[i - samples.first], lesson_.config,
+                                                {now.seen[i], now.masks[i]}, lesson_.actions[i],
+                                                {later.seen[i], later.masks[i]});
         lesson_.drawn[i].reward /= parts.scaling.reward_scale();
         parts.scaling.apply(now.seen[i], now.floats[i]);
         parts.scaling.apply(later.seen[i], later.floats[i]);
@@ -115,7 +127,7 @@ Learner::Outcome Learner::advance(Lock* brain_lock) {
         });
         // Few enough at a time that a step on another thread waits only microseconds.
         const uint32_t size = lesson_.size();
-        const uint32_t group = std::clamp(2048 / parts_->senses.words(), 1U, 64U);
+        const uint32_t group = std::clamp(2048 / parts_->senses.words(), 1U, kMostAtOnce);
         runner_.phase(1, pieces(size, group), 0, [&](uint32_t /*lane*/, uint32_t step) {
             const Holding holding(brain_lock);
             draw({step, group, size});

@@ -28,6 +28,8 @@ public:
     [[nodiscard]] qb_status read(Reader& reader);
 
 private:
+    static constexpr uint32_t kMostAtOnce = 32;
+
     void begin(bool in_place);
     void rescale_values(float factor);
     void draw(Piece samples);

@@ -52,7 +52,8 @@ struct Lesson {
               const float* weights) {
         sight.forward(runner, weights, size(), [&](uint32_t sample) {
             parts.senses.present(moments.seen[sample], moments.floats[sample],
-                                 parts.network.feature_count(), sight, sample);
+                                 parts.scaling.exposure(), parts.network.feature_count(), sight,
+                                 sample);
         });
     }
 

@@ -3,6 +3,23 @@
 #include "base/schedule.h"
 
 namespace qb {
+namespace {
+
+// Most parts of a record are a word or two, for which a call of memmove costs more than the copy.
+QB_INLINE void copy_words(const uint32_t* from, size_t count, uint32_t* to) {
+    constexpr size_t kFew = 4;
+    if (count > kFew) {
+        std::memcpy(to, from, count * sizeof *to);
+        return;
+    }
+    for (size_t i = 0; i < kFew; ++i) {
+        if (i < count) {
+            to[i] = from[i];
+        }
+    }
+}
+
+}  // namespace
 
 void ReplayMemory::shape(const Senses& senses, const ActionSpace& actions) {
     senses_ = &senses;
@@ -56,6 +73,7 @@ Serial ReplayMemory::append(Serial previous, float reward, bool first, const uin
         records_.append_reserved();
     }
     const Serial serial = total_++;
+    lap_ = serial - lap_ == capacity_ ? serial : lap_;
     uint32_t* const record = at(serial);
     std::fill_n(record, mask_at_, 0);
     std::copy(mask, mask + (seen_at_ - mask_at_), record + mask_at_);
@@ -97,11 +115,11 @@ void ReplayMemory::terminate(Serial serial, float reward) {
 
 void ReplayMemory::recall(Serial serial, Moment moment) const {
     const uint32_t* record = at(serial);
-    std::copy(record + mask_at_, record + seen_at_, moment.mask);
-    std::copy_n(record + seen_at_, senses_->plain_words(), moment.seen);
+    copy_words(record + mask_at_, seen_at_ - mask_at_, moment.mask);
+    copy_words(record + seen_at_, senses_->plain_words(), moment.seen);
     for (uint32_t frame = senses_->frames(); frame-- > 0;) {
-        std::copy_n(record + seen_at_ + senses_->plain_words(), senses_->frame_words(),
-                    senses_->frame(moment.seen, frame));
+        copy_words(record + seen_at_ + senses_->plain_words(), senses_->frame_words(),
+                   senses_->frame(moment.seen, frame));
         if (frame != 0 && record[kBack] <= serial - oldest()) {
             serial -= record[kBack];
             record = at(serial);
@@ -109,16 +127,31 @@ void ReplayMemory::recall(Serial serial, Moment moment) const {
     }
 }
 
-Drawn ReplayMemory::draw(Random& random, const qb_config& config, Moment now, uint32_t* action,
-                         Moment later) const {
+Serial ReplayMemory::pick(Random& random, uint32_t n_step) const {
     Serial serial = 0;
-    const uint32_t* record = nullptr;
     do {
         serial = oldest() + random.draw().high_below(records_.size());
-        record = at(serial);
-    } while ((record[kFlags] & kWhole) == 0);
+    } while ((at(serial)[kFlags] & kWhole) == 0);
+    // An agent's steps mostly lie equally far apart, so the ones that its return needs can be
+    // guessed.
+    constexpr size_t kLineWords = kCacheLine / 4;
+    const size_t words = std::min<size_t>(records_.words(), 8 * kLineWords);
+    const uint32_t apart = at(serial)[kAhead];
+    for (uint32_t step = 0; step <= n_step && serial + uint64_t{step} * apart < total_; ++step) {
+        const uint32_t* const record = at(serial + uint64_t{step} * apart);
+        for (size_t word = 0; word < (step == 0 || step == n_step ? words : 1);
+             word += kLineWords) {
+            QB_PREFETCH(record + word);
+        }
+    }
+    return serial;
+}
+
+Drawn ReplayMemory::recount(Serial serial, const qb_config& config, Moment now, uint32_t* action,
+                            Moment later) const {
+    const uint32_t* record = at(serial);
     recall(serial, now);
-    std::copy_n(record + kAction, actions_->branches(), action);
+    copy_words(record + kAction, actions_->branches(), action);
 
     const bool imposed = (record[kFlags] & kImposed) != 0;
     const uint32_t off_policy = kExplored | (config.imitation > 0 ? 0 : kImposed);
@@ -129,7 +162,7 @@ Drawn ReplayMemory::draw(Random& random, const qb_config& config, Moment now, ui
         discount *= config.gamma;
         if ((record[kFlags] & kTerminated) != 0) {
             std::fill_n(later.seen, senses_->words(), 0);
-            std::copy(record + mask_at_, record + seen_at_, later.mask);
+            copy_words(record + mask_at_, seen_at_ - mask_at_, later.mask);
             return {static_cast<float>(sum), 0, imposed};
         }
         serial += record[kAhead];
@@ -137,6 +170,21 @@ Drawn ReplayMemory::draw(Random& random, const qb_config& config, Moment now, ui
         if (steps == config.n_step || (record[kFlags] & (kWhole | off_policy)) != kWhole) {
             recall(serial, later);
             return {static_cast<float>(sum), static_cast<float>(discount), imposed};
+        }
+    }
+}
+
+void ReplayMemory::count_levels(uint32_t (&counts)[256]) const {
+    constexpr uint32_t kFrames = 16;
+    constexpr uint32_t kBytes = 1024;
+    const uint32_t size = senses_->frame_bytes();
+    Random random;
+    for (uint32_t frame = 0; frame < kFrames; ++frame) {
+        const uint32_t* const record = records_[random.draw().high_below(records_.size())];
+        const auto* const bytes =
+            reinterpret_cast<const uint8_t*>(record + seen_at_ + senses_->plain_words());
+        for (uint32_t i = 0; i < std::min(kBytes, size); ++i) {
+            ++counts[bytes[size <= kBytes ? i : random.draw().high_below(size)]];
         }
     }
 }
@@ -152,6 +200,7 @@ qb_status ReplayMemory::read(Reader& reader) {
     reader(total_);
     const auto count = static_cast<uint32_t>(std::min<uint64_t>(total_, capacity_));
     QB_EXPECT(total_ <= kMaxCount && reader.holds(count, record_bytes()), "replay size");
+    lap_ = total_ == 0 ? 0 : (total_ - 1) / capacity_ * capacity_;
     QB_TRY(records_.reserve(count));
     for (uint32_t i = 0; i < count; ++i) {
         reader.array(records_.append_reserved(), records_.words());

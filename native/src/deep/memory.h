@@ -13,7 +13,7 @@ namespace qb {
 using Serial = uint64_t;
 inline constexpr Serial kNoRecord = UINT64_MAX;
 
-// How an action came about. An n-step return stops before any that the policy would not repeat.
+// How an action came about. An n-step return stops before one that says little of the policy.
 enum class Origin : uint8_t { kPolicy, kExploration, kImposed };
 
 // One side of a drawn transition.
@@ -51,8 +51,13 @@ public:
     [[nodiscard]] bool can_draw() const { return whole_ != 0 && whole_ >= records_.size() / 256; }
     [[nodiscard]] bool knows(Serial serial) const { return serial == kNoRecord || serial < total_; }
 
-    Drawn draw(Random& random, const qb_config& config, Moment now, uint32_t* action,
-               Moment later) const;
+    // Any whole transition. Picking several before recounting them overlaps their trips to memory.
+    [[nodiscard]] Serial pick(Random& random, uint32_t n_step) const;
+    Drawn recount(Serial serial, const qb_config& config, Moment now, uint32_t* action,
+                  Moment later) const;
+
+    // How often each value occurs in a sample of the frames' bytes.
+    void count_levels(uint32_t (&counts)[256]) const;
 
     void write(Writer& writer) const;
     [[nodiscard]] qb_status read(Reader& reader);
@@ -64,7 +69,7 @@ private:
     static constexpr uint32_t kForgotten = UINT32_MAX;
 
     [[nodiscard]] uint32_t* at(Serial serial) const {
-        return records_[static_cast<uint32_t>(serial % capacity_)];
+        return records_[static_cast<uint32_t>(serial - lap_ + (serial < lap_ ? capacity_ : 0))];
     }
     [[nodiscard]] Serial oldest() const { return total_ - records_.size(); }
     [[nodiscard]] bool holds(Serial serial) const { return serial >= oldest() && serial < total_; }
@@ -81,6 +86,7 @@ private:
     uint32_t capacity_ = 0;
     uint32_t whole_ = 0;
     uint64_t total_ = 0;
+    Serial lap_ = 0;  // of the record in the first place
     Records<uint32_t> records_;
 };
 

@@ -1,5 +1,7 @@
 #include "deep/scaling.h"
 
+#include <numeric>
+
 #include "base/cpu.h"
 #include "base/schedule.h"
 #include "brain/batch.h"
@@ -58,6 +60,26 @@ void Scaling::apply(const uint32_t* floats, float* scaled) const {
     }
 }
 
+// Inputs that are all positive move a filter's weights in step, until its ReLU is dead. The median
+// centres them, and turns a flat background into zeros, which cost nothing.
+void Scaling::fit_image(const uint32_t (&counts)[256]) {
+    if (!normalises_) {
+        return;
+    }
+    const uint32_t total = std::accumulate(std::begin(counts), std::end(counts), 0U);
+    int median = 0;
+    for (uint32_t passed = counts[0]; 2 * passed < total; passed += counts[median]) {
+        ++median;
+    }
+    double squares = 0;
+    for (int level = 0; level < 256; ++level) {
+        squares += static_cast<double>(counts[level]) * (level - median) * (level - median);
+    }
+    // A dim picture is brightened, up to four times.
+    const double spread = std::clamp(std::sqrt(squares / total), 16.0, 63.75);
+    exposure_ = {static_cast<float>(median), static_cast<float>(0.25 / spread)};
+}
+
 void Scaling::note_reward(float reward) {
     largest_reward_ = std::max(largest_reward_, scales_rewards_ ? std::fabs(reward) : 0);
 }
@@ -74,11 +96,13 @@ float Scaling::fit_rewards(bool untrained) {
 }
 
 void Scaling::show(float* numbers) const {
-    *std::copy(shown_.begin(), shown_.end(), numbers) = reward_scale_;
+    const float rest[] = {exposure_.level, exposure_.factor, reward_scale_};
+    std::copy_n(rest, std::size(rest), std::copy(shown_.begin(), shown_.end(), numbers));
 }
 
 qb_status Scaling::replace(const float* numbers) {
-    const float scale = numbers[shown_.size()];
+    const float* const rest = numbers + shown_.size();
+    const float scale = rest[2];
     QB_REQUIRE(is_reward_scale(scale), "the reward scale is ", scale,
                "; it must be from 2^-40 to 2^62");
     for (size_t i = 0; i < floats_; ++i) {
@@ -86,6 +110,7 @@ qb_status Scaling::replace(const float* numbers) {
                    numbers[floats_ + i], "; it must be 1e-19 or more");
     }
     std::copy_n(numbers, shown_.size(), shown_.data());
+    exposure_ = {rest[0], rest[1]};
     reward_scale_ = scale;
     for (size_t i = 0; i < floats_; ++i) {
         const double factor = shown_[floats_ + i];
@@ -101,6 +126,7 @@ qb_status Scaling::read(Reader& reader) {
     describe(*this, reader);
     bool sound = observed_ <= kMaxCount && is_moderate(largest_reward_ / 2) &&
                  largest_reward_ >= 0 && is_reward_scale(reward_scale_) &&
+                 is_moderate(exposure_.level) && is_moderate(exposure_.factor) &&
                  !any_beyond(shown_.data(), shown_.size());
     for (size_t i = 0; i < floats_; ++i) {
         sound = sound && is_moderate(moments_[i] / 2) && moments_[floats_ + i] >= 0 &&

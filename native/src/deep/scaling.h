@@ -1,11 +1,17 @@
 // What frees a network from the game's units: the mean and spread of each float that it has
-// observed, and the size of its rewards.
+// observed, the brightness and contrast of its images, and the size of its rewards.
 #pragma once
 
 #include "base/array.h"
 #include "storage/bytes.h"
 
 namespace qb {
+
+// A network's input is (byte - level) * factor.
+struct Exposure {
+    float level = 0;
+    float factor = 1.0F / 255;
+};
 
 class Scaling {
 public:
@@ -15,6 +21,10 @@ public:
     void note_floats(const uint32_t* floats);
     void apply(const uint32_t* floats, float* scaled) const;
 
+    [[nodiscard]] Exposure exposure() const { return exposure_; }
+    // From how often each value of a byte occurs.
+    void fit_image(const uint32_t (&counts)[256]);
+
     void note_reward(float reward);
     // A power of two, so that changing it loses no bits.
     [[nodiscard]] float reward_scale() const { return reward_scale_; }
@@ -23,7 +33,7 @@ public:
     [[nodiscard]] float fit_rewards(bool untrained);
 
     // As QB_SCALING.
-    [[nodiscard]] size_t shown_size() const { return shown_.size() + 1; }
+    [[nodiscard]] size_t shown_size() const { return shown_.size() + 3; }
     void show(float* numbers) const;
     [[nodiscard]] qb_status replace(const float* numbers);
 
@@ -33,7 +43,8 @@ public:
 private:
     template <class Self, class Archive>
     static void describe(Self& self, Archive& archive) {
-        archive(self.observed_, self.largest_reward_, self.reward_scale_);
+        archive(self.observed_, self.largest_reward_, self.reward_scale_, self.exposure_.level,
+                self.exposure_.factor);
         archive.array(self.shown_.data(), self.shown_.size());
         archive.array(self.moments_.data(), self.moments_.size());
     }
@@ -44,6 +55,7 @@ private:
     uint64_t observed_ = 0;
     float largest_reward_ = 0;
     float reward_scale_ = 1;
+    Exposure exposure_;
     Array<float> shown_;     // the means, then the factors
     Array<double> moments_;  // the means, then the variances
 };

@@ -43,9 +43,10 @@ bool Senses::observe(const qb_batch& batch, size_t entry, bool first, uint32_t* 
     return resizer_.is_flat(reinterpret_cast<uint8_t*>(newest));
 }
 
-// Not centred on zero, because black then costs nothing.
-void Senses::image_inputs(const uint32_t* seen, float* inputs) const {
-    constexpr float kPerLevel = 1.0F / 255;
+void Senses::image_inputs(const uint32_t* seen, Exposure exposure, float* inputs) const {
+    const auto exposed = [exposure](uint8_t byte) QB_INLINE_LAMBDA {
+        return (static_cast<float>(byte) - exposure.level) * exposure.factor;
+    };
     const auto* const oldest = reinterpret_cast<const uint8_t*>(frame(seen, 0));
     const size_t pitch = size_t{frame_words()} * 4;
     const size_t pixels = pixels_;
@@ -55,7 +56,7 @@ void Senses::image_inputs(const uint32_t* seen, float* inputs) const {
         float* __restrict const out = inputs;
         if (frames == 1) {
             for (size_t i = 0; i < pixels * channels; ++i) {
-                out[i] = static_cast<float>(oldest[i]) * kPerLevel;
+                out[i] = exposed(oldest[i]);
             }
         } else if (frames == 4 && channels == 1) {
             // In two passes over a short stretch, each of which compilers vectorise.
@@ -70,16 +71,14 @@ void Senses::image_inputs(const uint32_t* seen, float* inputs) const {
                                uint32_t{from[3 * pitch + i]} << 24;
                 }
                 for (size_t i = 0; i < 4 * count; ++i) {
-                    out[4 * first + i] =
-                        static_cast<float>(reinterpret_cast<const uint8_t*>(quads)[i]) * kPerLevel;
+                    out[4 * first + i] = exposed(reinterpret_cast<const uint8_t*>(quads)[i]);
                 }
             }
         } else {
             for (size_t plane = 0; plane < frames * channels; ++plane) {
                 const uint8_t* const from = oldest + plane / channels * pitch + plane % channels;
                 for (size_t i = 0; i < pixels; ++i) {
-                    out[i * frames * channels + plane] =
-                        static_cast<float>(from[i * channels]) * kPerLevel;
+                    out[i * frames * channels + plane] = exposed(from[i * channels]);
                 }
             }
         }
@@ -95,10 +94,10 @@ void Senses::plain_inputs(const uint32_t* seen, const float* floats, float* inpu
     }
 }
 
-void Senses::present(const uint32_t* seen, const float* floats, uint32_t first_float, Sight& sight,
-                     uint32_t sample) const {
+void Senses::present(const uint32_t* seen, const float* floats, Exposure exposure,
+                     uint32_t first_float, Sight& sight, uint32_t sample) const {
     if (frames_ != 0) {
-        image_inputs(seen, sight.image().row(sample));
+        image_inputs(seen, exposure, sight.image().row(sample));
         sight.image().mark(sample, 0, size_t{frame_bytes()} * frames_);
     }
     plain_inputs(seen, floats, sight.features().row(sample) + first_float);

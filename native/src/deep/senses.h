@@ -3,8 +3,8 @@
 #pragma once
 
 #include "brain/image.h"
+#include "deep/scaling.h"
 #include "nn/passes.h"
-#include "storage/bytes.h"
 
 namespace qb {
 
@@ -32,9 +32,9 @@ public:
     bool observe(const qb_batch& batch, size_t entry, bool first, uint32_t* seen);
 
     // Writes one sample's inputs. The floats come apart from `seen`, since they are scaled.
-    void present(const uint32_t* seen, const float* floats, uint32_t first_float, Sight& sight,
-                 uint32_t sample) const;
-    void image_inputs(const uint32_t* seen, float* inputs) const;
+    void present(const uint32_t* seen, const float* floats, Exposure exposure, uint32_t first_float,
+                 Sight& sight, uint32_t sample) const;
+    void image_inputs(const uint32_t* seen, Exposure exposure, float* inputs) const;
     void plain_inputs(const uint32_t* seen, const float* floats, float* inputs) const;
 
     // For words from a file.

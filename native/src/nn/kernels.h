@@ -66,6 +66,7 @@ struct Gradient : Backward {
     size_t second_half;  // where the 33rd input is; a narrow window's two rows make one job
     float* gradient;
     bool starts;  // overwrites it instead
+    bool cold;    // the rows are too many to be in the nearer caches
 };
 
 // The last layer: few outputs and no ReLU, so its weights have one row an output.

@@ -331,6 +331,17 @@ void gradient_by_outputs(const Gradient& given) {
     const Gradient job = given;
     const uint32_t pitch = whole_vectors(job.input_count);
     alignas(64) float transposed[kPanel * kBlock];
+    // Rows are about to be read in no order that the processor could guess.
+    for (size_t row = 0; job.cold && row < job.rows; ++row) {
+        const float* const inputs = job.inputs + job.input_offsets[row];
+        for (size_t line = 0; line < kHalfBlock; line += 2 * kLanes) {
+            QB_PREFETCH(inputs + line);
+            QB_PREFETCH(inputs + job.second_half + line);
+        }
+        for (size_t line = 0; line < job.width; line += 2 * kLanes) {
+            QB_PREFETCH(job.output_deltas + job.output_offsets[row] + line);
+        }
+    }
     for_width<OuterSums>(pitch,
                          OuterSum{job.output_deltas, job.output_offsets, job.live_rows, job.inputs,
                                   job.input_offsets, job.second_half, transposed, job.width, true});

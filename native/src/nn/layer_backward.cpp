@@ -47,10 +47,11 @@ public:
                     add_to_biases(block, panel, gradient + weights_at(panel, layer_.runs, 0));
                     continue;
                 }
-                network_kernels().gradient(
-                    {job(block, panel, place, inputs.count), live_rows(block, panel),
-                     before_.marks.data(), place, paired ? layer_.run_pitch : kBlock / 2,
-                     gradient + weights_at(panel, run, inputs.first), block.first == 0});
+                network_kernels().gradient({job(block, panel, place, inputs.count),
+                                            live_rows(block, panel), before_.marks.data(), place,
+                                            paired ? layer_.run_pitch : kBlock / 2,
+                                            gradient + weights_at(panel, run, inputs.first),
+                                            block.first == 0, rows_ > 8 * kBlock});
             }
         };
         runner_.phase(input_lanes + 1, blocks_ * groups, samples_ * layer_.work(), task);

@@ -120,15 +120,19 @@ uint64_t Network::shown_weights() const {
 }
 
 // Uniform within 1 / sqrt(inputs), biases too, so that the ReLUs do not all bend at the origin.
-void Network::initialise(Random& random, float* weights) const {
+void Network::initialise(Random& random, bool unit_inputs, float* weights) const {
     for (const Layer& layer : layers()) {
         const double bound = 1 / std::sqrt(static_cast<double>(layer.shown_inputs()));
+        // A first layer that is mostly silent is quicker, and fewer units die behind it.
+        const bool first = convolution_count_ == 0 && (&layer == layers_ || (&layer - 1)->is_head);
+        const double least_bias = -bound - (first && unit_inputs ? 0.5 : 0);
         layer.for_each_stretch([&](Stretch stretch) {
             // Without biases, empty parts of an image give zeros, which cost nothing.
             const bool zero = stretch.biases && (layer.shown.kernel != 0 || layer.is_head);
+            const double least = stretch.biases ? least_bias : -bound;
             for (size_t i = 0; i < stretch.count && !zero; ++i) {
                 weights[stretch.place + i * stretch.step] =
-                    static_cast<float>((2 * random.draw().fraction() - 1) * bound);
+                    static_cast<float>(least + random.draw().fraction() * (bound - least));
             }
         });
     }

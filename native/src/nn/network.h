@@ -43,7 +43,8 @@ public:
     [[nodiscard]] uint64_t shown_weights() const;
     [[nodiscard]] size_t loose_offset() const { return static_cast<size_t>(loose_offset_); }
 
-    void initialise(Random& random, float* weights) const;
+    // With `unit_inputs`, the floats have a spread of about 1.
+    void initialise(Random& random, bool unit_inputs, float* weights) const;
 
     // Between all weights as the library stores them and as the host sees them, in floats that need
     // not be aligned.

@@ -206,8 +206,8 @@ namespace QBrain
         /// <summary>Layer after layer; Algorithm.Sac adds the logarithm of its entropy
         /// weight</summary>
         Weights = 0,
-        /// <summary>Each float's mean, each float's factor, and then
-        /// stats.RewardScale</summary>
+        /// <summary>The floats' means and factors, the image's level and factor, the reward
+        /// scale</summary>
         Scaling = 1,
         /// <summary>See QB_TARGET_WEIGHTS in qbrain.h.</summary>
         TargetWeights = 2,
@@ -571,7 +571,7 @@ namespace QBrain
         }
 
         /// <summary>Live. Updates for each transition, unless ManualLearning. 0 picks by the
-        /// observation.</summary>
+        /// batch.</summary>
         public double UpdatesPerStep
         {
             get => Raw.@updates_per_step;
@@ -664,7 +664,8 @@ namespace QBrain
         }
 
         /// <summary>Flag: floats are shifted and scaled by their mean and spread so far, so any
-        /// units will do.</summary>
+        /// units will do. Images are, once, by their brightness and contrast before the first
+        /// update.</summary>
         public bool Normalise
         {
             get => Raw.@normalise != 0;

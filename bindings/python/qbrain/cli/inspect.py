@@ -61,7 +61,9 @@ def run(options: argparse.Namespace) -> int:
     brain = qbrain.Brain.load(options.file)
     statistics = dataclasses.asdict(brain.stats)
     is_network = brain.algorithm in NETWORKS
-    unused = ("states",) if is_network else ("loss", "reward_scale", "remembered", "warnings")
+    unused: tuple[str, ...] = (
+        ("states",) if is_network else ("loss", "reward_scale", "remembered", "warnings")
+    )
     unused += ("epsilon", "temperature") if brain.algorithm == "sac" else ("entropy_weight",)
     for name in ("agents", *unused):
         del statistics[name]

@@ -1,10 +1,14 @@
 """What `train` picks when the caller does not. It goes by the spaces alone, never by a name."""
 
+from dataclasses import replace
 from typing import Any
 
+from qbrain.brain import Brain
 from qbrain.play.arenas import Arena, ModelArena, TurnArena
-from qbrain.schedules import harmonic, linear
+from qbrain.schedules import Schedule, harmonic, linear
 from qbrain.settings import NETWORKS
+
+_FINAL_SLOWING = 100
 
 
 def default_steps(arena: Arena) -> int:
@@ -18,10 +22,21 @@ def default_steps(arena: Arena) -> int:
 
 def network_schedules(algorithm: str, learning_rate: float, steps: int) -> dict[str, Any]:
     """Exploring fades early, and learning late, so that the run ends on a settled policy."""
-    schedules = {"learning_rate": linear(learning_rate, learning_rate / 20, steps=steps)}
+    schedules = {
+        "learning_rate": linear(learning_rate, learning_rate / _FINAL_SLOWING, steps=steps)
+    }
     if algorithm == "dqn":
-        schedules["epsilon"] = linear(1.0, 0.05, steps=max(steps // 5, 1))
+        schedules["epsilon"] = linear(1.0, 0.02, steps=max(steps // 5, 1))
     return schedules
+
+
+def extend_learning(brain: Brain, steps: int) -> None:
+    """On the last rate of `network_schedules`, a further run would learn next to nothing."""
+    rate = brain.settings.get("learning_rate")
+    if isinstance(rate, Schedule) and rate.duration < brain.steps + steps:
+        ours = network_schedules(brain.algorithm, rate.start, rate.duration)["learning_rate"]
+        if rate == ours:
+            brain.configure(learning_rate=replace(rate, duration=brain.steps + steps))
 
 
 def table_settings(

@@ -93,7 +93,7 @@ def _leaves(space: Space, observation: Any) -> list[Any]:
 
 
 def _network_codec(space: Space) -> Codec:
-    """The first image stays an image. All else becomes floats, discrete numbers as one 1 among 0s."""
+    """The first image stays an image. All else becomes floats, discrete numbers one-hot."""
     if isinstance(space, spaces.Discrete) and space.start == 0:
         return Codec({"states": int(space.n)}, int)
     parts = list(_parts(space))
@@ -189,7 +189,7 @@ def _control_codec(space: Space) -> Codec:
 
 
 def action_codec(space: Space, algorithm: str) -> Codec:
-    """Each discrete number becomes a branch. So does each float: in evenly spaced values, but for sac."""
+    """Each number becomes a branch. Except for sac, a float has evenly spaced values."""
     if algorithm == "sac":
         return _control_codec(space)
     if isinstance(space, spaces.Discrete):
