@@ -1,5 +1,5 @@
-// SAC on a pendulum written in C++, as RLtools measures itself. Prints the seconds for 10,000 steps,
-// and then the mean return of 100 greedy episodes.
+// SAC on a pendulum written in C++, as RLtools measures itself. Prints the seconds for 10,000
+// steps, and then the mean return of 100 greedy episodes.
 #include <algorithm>
 #include <chrono>
 #include <cmath>

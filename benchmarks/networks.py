@@ -107,9 +107,9 @@ def beside_the_peers(name: str, case: Case, env: Env, brain: qbrain.Brain) -> No
             case.decision_target * real,
             "us",
         )
-    brain.configure(double_q=True, n_step=8)
+    brain.configure(double_q=True, n_step=12)
     print(
-        f"  with double Q and 8-step returns: {1e6 * step_seconds(brain, count):.4g} us",
+        f"  with double Q and 12-step returns: {1e6 * step_seconds(brain, count):.4g} us",
         flush=True,
     )
     brain.configure(double_q=False, n_step=1)

@@ -57,7 +57,8 @@ def draw(agent: qbrain.Agent, targets: list[complex], path: str) -> None:
 
 def main(path: str = "arm.png", *, episodes: int = 3000) -> None:
     angle = qbrain.Continuous(0, 360)
-    brain = qbrain.Brain("sac", vector=4, actions=[angle, angle], gamma=0.8)
+    rate = qbrain.linear(2e-3, 1e-5, episodes=episodes)
+    brain = qbrain.Brain("sac", vector=4, actions=[angle, angle], gamma=0.8, learning_rate=rate)
     agent, random = brain.agent(), np.random.default_rng(0)
     for episode, target in enumerate(scatter(random, episodes), 1):
         reach(agent, target)
@@ -66,7 +67,7 @@ def main(path: str = "arm.png", *, episodes: int = 3000) -> None:
 
     brain.configure(greedy=True, frozen=True)
     misses = [abs(joints(reach(agent, one)[-1])[-1] - one) for one in scatter(random, 200)]
-    draw(agent, scatter(random, 6), path)
+    draw(agent, [0.8j, -0.5 + 0.3j, 0.5 + 0.5j, -0.3 - 0.8j, 0.4 - 0.2j, 0.6 - 0.6j], path)
     print(f"Drew {path}. The hand ends {np.median(misses):.3f} arm lengths from a typical target.")
 
 

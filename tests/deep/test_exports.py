@@ -42,8 +42,11 @@ def test_onnx_clips_far_inputs_alike():
     np.testing.assert_allclose(run_onnx(brain, vector=far), brain.q_values(far), rtol=1e-5)
 
 
-def test_a_table_exports_too():
-    brain = qbrain.Brain("dyna_q", states=3, actions=2)
+@pytest.mark.parametrize(
+    "rule", [{"algorithm": "dyna_q"}, {"algorithm": "q_learning", "replay_capacity": 9}]
+)
+def test_a_table_exports_too(rule):
+    brain = qbrain.Brain(**rule, states=3, actions=2)
     play_once = brain.agent()
     play_once.step(1, action=1), play_once.step(2, 5)
     assert run_onnx(brain, state=np.array([1])).tolist() == [[0, 5]]

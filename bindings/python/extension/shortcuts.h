@@ -26,6 +26,10 @@ static int32_t step_image(qb_agent agent, const uint8_t* pixels, uint32_t height
     return qb_agent_step_image(agent, &image, NULL, reward, mask, actions) ? -1 : *actions;
 }
 
+static qb_status step_controls(qb_agent agent, const void* vector, float reward, float* controls) {
+    return qb_agent_step_controls(agent, NULL, vector, reward, controls);
+}
+
 static int32_t act_vector(qb_brain brain, const void* vector, int32_t greedy) {
     int32_t actions[QB_MAX_BRANCHES];
     const qb_batch batch = {

@@ -12,6 +12,7 @@ from qbrain._batch import (
     INTEGERS,
     Action,
     Batch,
+    Shape,
     flags,
     floats,
     for_each,
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 # Looked up once, for the calls that are made at every step.
 _step_state, _from_buffer, _INT32 = lib.step_state, ffi.from_buffer, np.dtype(np.int32)
 _NULL = ffi.NULL
-_STATES, _REWARDS, _ACTIONS = map(ffi.typeof, ("uint64_t[]", "float[]", "int32_t[]"))
+_STATES, _FLOATS, _ACTIONS = map(ffi.typeof, ("uint64_t[]", "float[]", "int32_t[]"))
 
 
 class _Members(Resource):
@@ -118,6 +119,8 @@ class Agent(_Members):
             try:
                 if mask is None and self._plain_handle:
                     chosen = _step_state(self._plain_handle, index(observation), reward)
+                elif mask is None and self._layout.controls and self._layout.quick_vector:
+                    return self._controls(observation, reward, self._layout.quick_vector)
                 else:
                     chosen = self._shortcut(observation, reward, mask)
                 if chosen >= 0:
@@ -138,6 +141,12 @@ class Agent(_Members):
             return lib.step_masked(self._handle, index(observation), reward, allowed)
         image = quick_image(observation, layout.quick_pixels)
         return lib.step_image(self._handle, *image, reward, allowed) if image else -1
+
+    def _controls(self, observation: Any, reward: float, shape: Shape) -> Action:
+        controls = np.empty(self._layout.action, np.float32)
+        vector, chosen = vector_bytes(observation, shape), _from_buffer(_FLOATS, controls)
+        check(lib.step_controls(self._handle, vector, reward, chosen))
+        return unwrap(controls)
 
     def view(self) -> NDArray[np.uint8]:
         """What the network saw at the last step, as [frame, row, column, channel], oldest first."""
@@ -216,7 +225,7 @@ class Crowd(_Members):
                     self._count,
                     self._handles,
                     _from_buffer(_STATES, observations),
-                    _from_buffer(_REWARDS, earned),
+                    _from_buffer(_FLOATS, earned),
                     _from_buffer(_ACTIONS, chosen),
                 )
             )

@@ -15,7 +15,7 @@ struct ThreadPool::Crew {
     Doorbell doorbell;
     const void* context = nullptr;
     Call call = nullptr;
-    alignas(kCacheLine) std::atomic<uint32_t> unclaimed{0};
+    std::atomic<uint32_t> unclaimed{0};
     std::atomic<uint32_t> unfinished{0};
     std::atomic<uint32_t> sleepers{0};
     std::atomic<bool> closing{false};

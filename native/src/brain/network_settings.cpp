@@ -127,9 +127,9 @@ void default_network_settings(qb_config& config) {
         config.target_rate = 0.005;
         return;
     }
-    config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.02, 10'000};
-    config.n_step = 8;
-    config.target_period = 100;
+    config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.05, 5000};
+    config.n_step = 12;
+    config.target_period = 30;
     config.target_rate = 1;
     config.double_q = 1;
     config.duelling = 1;

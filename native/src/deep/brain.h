@@ -10,13 +10,13 @@
 namespace qb {
 
 struct DeepAgent {
-    enum Stage : uint32_t { kNew, kPlaying, kBetweenEpisodes };
+    enum Stage : uint8_t { kNew, kPlaying, kBetweenEpisodes };
 
     uint64_t handle = 0;
     Serial record = kNoRecord;  // of its last step; none while frozen
     double total_reward = 0;
     uint32_t length = 0;
-    uint32_t stage = kNew;
+    Stage stage = kNew;
 
     [[nodiscard]] bool playing() const { return stage == kPlaying; }
     void stop() { stage = stage == kNew ? kNew : kBetweenEpisodes; }

@@ -313,6 +313,7 @@ struct OuterSums {
 };
 
 constexpr uint32_t kHalfBlock = kBlock / 2;
+constexpr size_t kLineFloats = 16;
 
 void gradient_by_inputs(const Gradient& job) {
     uint64_t live_rows[kBlock];
@@ -334,11 +335,11 @@ void gradient_by_outputs(const Gradient& given) {
     // Rows are about to be read in no order that the processor could guess.
     for (size_t row = 0; job.cold && row < job.rows; ++row) {
         const float* const inputs = job.inputs + job.input_offsets[row];
-        for (size_t line = 0; line < kHalfBlock; line += 2 * kLanes) {
+        for (size_t line = 0; line < kHalfBlock; line += kLineFloats) {
             QB_PREFETCH(inputs + line);
             QB_PREFETCH(inputs + job.second_half + line);
         }
-        for (size_t line = 0; line < job.width; line += 2 * kLanes) {
+        for (size_t line = 0; line < job.width; line += kLineFloats) {
             QB_PREFETCH(job.output_deltas + job.output_offsets[row] + line);
         }
     }

@@ -26,7 +26,7 @@ def network_schedules(algorithm: str, learning_rate: float, steps: int) -> dict[
         "learning_rate": linear(learning_rate, learning_rate / _FINAL_SLOWING, steps=steps)
     }
     if algorithm == "dqn":
-        schedules["epsilon"] = linear(1.0, 0.02, steps=max(steps // 5, 1))
+        schedules["epsilon"] = linear(1.0, 0.05, steps=max(steps // 10, 1))
     return schedules
 
 
