@@ -636,8 +636,7 @@ QB_API qb_status qb_brain_layers(qb_brain brain, qb_layer* layers, uint64_t capa
 typedef int32_t qb_network_array;
 enum {
     QB_WEIGHTS = 0, /* layer after layer; QB_SAC adds the logarithm of its entropy weight */
-    QB_SCALING =
-        1, /* the floats' means and factors, the image's level and factor, the reward scale */
+    QB_SCALING = 1, /* floats' means, floats' factors, image's level and factor, reward scale */
     QB_TARGET_WEIGHTS = 2,
     QB_GRADIENT = 3, /* before clipping */
     QB_LOSSES = 4,   /* one; for QB_SAC the critics', the actor's and the entropy weight's */

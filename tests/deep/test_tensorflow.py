@@ -63,12 +63,18 @@ def test_outputs(name):
 
 @pytest.mark.parametrize("name", ["mlp", "index", "minatar", "odd_cnn", "sac", "camera_sac"])
 def test_weights_after_100_adam_steps(name):
-    brain = experienced(name, learning_rate=2.5e-4, target_period=30, target_rate=0.75)
+    brain = experienced(name, learning_rate=2.5e-4, target_period=4, target_rate=0.75)
     start, twin = brain.weights(), twin_of(brain)
-    for _ in range(100):
-        brain.learn()
-        twin.train(brain.last_update())
-    for ours, theirs in (brain.weights(), twin.weights), (brain.weights(target=True), twin.target):
-        for key, value in theirs.items():
-            moved = np.linalg.norm(value - start[key])
-            assert 0 <= np.linalg.norm(ours[key] - value) < 0.01 * moved, key
+    # Sooner or later, rounding puts a unit on the other side of its ReLU, and the runs drift apart.
+    for steps, share in (5, 0.002), (95, 0.05):
+        for _ in range(steps):
+            brain.learn()
+            twin.train(brain.last_update())
+        for ours, theirs in (
+            (brain.weights(), twin.weights),
+            (brain.weights(target=True), twin.target),
+        ):
+            for key, value in theirs.items():
+                moved = np.linalg.norm(value - start[key])
+                assert moved > 0
+                assert np.linalg.norm(ours[key] - value) < share * moved, key

@@ -206,7 +206,7 @@ namespace QBrain
         /// <summary>Layer after layer; Algorithm.Sac adds the logarithm of its entropy
         /// weight</summary>
         Weights = 0,
-        /// <summary>The floats' means and factors, the image's level and factor, the reward
+        /// <summary>Floats' means, floats' factors, image's level and factor, reward
         /// scale</summary>
         Scaling = 1,
         /// <summary>See QB_TARGET_WEIGHTS in qbrain.h.</summary>
