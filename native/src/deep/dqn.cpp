@@ -102,7 +102,7 @@ void score(const DeepParts& parts, Lesson& lesson, uint32_t sample) {
         const uint32_t taken = lesson.actions[sample][branch.index];
         const float value = values[branch.first + taken];
         const float error = value - lesson.targets[sample];
-        const float slope = std::min(std::max(error, -1.0F), 1.0F);
+        const float slope = error / std::max(std::fabs(error), 1.0F);  // clamps without a branch
         const float delta = slope * share;
         loss += slope * (error - slope / 2);
         error_size += std::fabs(error);

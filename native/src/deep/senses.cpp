@@ -98,10 +98,8 @@ void Senses::present(const uint32_t* seen, const float* floats, Exposure exposur
                      uint32_t first_float, Sight& sight, uint32_t sample) const {
     if (frames_ != 0) {
         image_inputs(seen, exposure, sight.image().row(sample));
-        sight.image().mark(sample, 0, size_t{frame_bytes()} * frames_);
     }
     plain_inputs(seen, floats, sight.features().row(sample) + first_float);
-    sight.features().mark(sample, first_float, float_inputs());
 }
 
 bool Senses::plausible(const uint32_t* seen) const {

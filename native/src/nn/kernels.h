@@ -29,6 +29,7 @@ struct Forward {
     uint8_t* output_marks;  // null while more inputs are to come
     const uint32_t* output_offsets;
     const float* weights;
+    size_t weights_left;  // from there to the layer's last
     const float* biases;  // null to carry on from `outputs`
     uint32_t rows;
     uint32_t width;

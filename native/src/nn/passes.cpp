@@ -21,6 +21,7 @@ Forward forward_job(const Layer& layer, const float* weights, const Tensor& befo
             .output_marks = &after.marks[panel.first / kLanes],
             .output_offsets = &layer.output_offsets[rows.first],
             .weights = start,
+            .weights_left = static_cast<size_t>((layer.width - panel.first) * (layer.inputs() + 1)),
             .biases = start + layer.inputs() * panel.count,
             .rows = rows.count,
             .width = panel.count,
@@ -47,6 +48,7 @@ void dense_forward(Runner& runner, const Layer& layer, const float* weights, con
         Forward job =
             forward_job(layer, weights, before, after, {lane / panels, group, samples}, panel);
         job.weights += size_t{inputs.first} * panel.count;
+        job.weights_left -= size_t{inputs.first} * panel.count;
         job.first_input = inputs.first;
         job.run_length = inputs.count;
         job.biases = step == 0 ? job.biases : nullptr;
@@ -112,6 +114,7 @@ void head_backward(Runner& runner, const Layer& layer, const float* weights, Ten
 
 qb_status Sight::allocate(const Network& network, uint32_t samples, bool learns) {
     layers_ = network.convolutions();
+    feature_count_ = network.feature_count();
     for (size_t i = 0; i < layers_.size(); ++i) {
         QB_TRY(tensors_[i].allocate(samples, layers_[i].input_pitch, learns && i != 0));
         steps_ += pieces(layers_[i].positions, positions_per_task(layers_[i]));

@@ -19,12 +19,23 @@ public:
     template <class Fill>
     void forward(Runner& runner, const float* weights, uint32_t samples, const Fill& fill) {
         if (layers_.empty()) {
-            runner.for_each(samples, features().pitch * uint64_t{kLanes}, fill);
+            const uint64_t work = features().pitch * uint64_t{kLanes};
+            const uint32_t group = items_per_task(work);
+            runner.phase(pieces(samples, group), 1, samples * work,
+                         [&](uint32_t lane, uint32_t /*step*/) {
+                             const Piece rows(lane, group, samples);
+                             for (uint32_t sample = rows.first; sample < rows.end(); ++sample) {
+                                 fill(sample);
+                             }
+                             features().mark(rows.first, 0, size_t{rows.count} * features().pitch);
+                         });
             return;
         }
         runner.phase(samples, steps_ + 1, samples * work_, [&](uint32_t sample, uint32_t step) {
             if (step == 0) {
                 fill(sample);
+                image().mark(sample, 0, image().pitch - kBlock - kLanes);
+                features().mark(sample, feature_count_, features().pitch - feature_count_);
             } else {
                 convolve(weights, sample, step - 1);
             }
@@ -38,6 +49,7 @@ private:
     void convolve(const float* weights, uint32_t sample, uint32_t step);
 
     Layers layers_;
+    uint32_t feature_count_ = 0;
     uint32_t steps_ = 0;
     uint64_t work_ = 0;
     Survey survey_;

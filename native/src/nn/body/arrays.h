@@ -1,0 +1,64 @@
+// What works on whole arrays.
+#pragma once
+
+#include "nn/body/tiles.h"
+
+namespace qb {
+namespace {
+
+void adam(const Adam& given) {
+    const Adam job = given;
+    // An idle weight's moments would otherwise fade into subnormal numbers, which are very slow.
+    const Float8 least_mean = splat(1e-20F);
+    const Float8 least_square = splat(1e-30F);
+    for (size_t i = 0; i < job.count; i += kLanes) {
+        const Float8 gradient = multiply(load(job.gradient + i), splat(job.gradient_scale));
+        Float8 mean = load(job.mean + i);
+        Float8 square = load(job.square + i);
+        mean = multiply_add(subtract(gradient, mean), splat(static_cast<float>(1 - Adam::kBeta1)),
+                            mean);
+        mean = where_above(magnitude(mean), least_mean, mean);
+        square = multiply_add(subtract(multiply(gradient, gradient), square),
+                              splat(static_cast<float>(1 - Adam::kBeta2)), square);
+        square = at_least(square, least_square);
+        store(job.mean + i, mean);
+        store(job.square + i, square);
+        const Float8 direction = divide(mean, add(root(square), splat(Adam::kEpsilon)));
+        store(job.new_weights + i,
+              multiply_add(direction, splat(-job.step_size), load(job.weights + i)));
+    }
+    if (job.target_rate == 1) {
+        std::memcpy(job.target, job.new_weights, job.count * sizeof(float));
+    } else if (job.target_rate != 0) {
+        for (size_t i = 0; i < job.count; i += kLanes) {
+            const Float8 old = load(job.target + i);
+            store(job.target + i, multiply_add(subtract(load(job.new_weights + i), old),
+                                               splat(job.target_rate), old));
+        }
+    }
+}
+
+void mark(const float* values, size_t count, uint8_t* marks) {
+    for (size_t i = 0; i < count; i += kLanes) {
+        marks[i / kLanes] = marks_of(load(values + i));
+    }
+}
+
+// `count` is a multiple of kPanel.
+float sum_of_squares(const float* values, size_t count) {
+    Float8 sums[kPanel / kLanes] = {};
+    for (size_t i = 0; i < count; i += kPanel) {
+        QB_UNROLLED for (size_t v = 0; v < kPanel / kLanes; ++v) {
+            const Float8 value = load(values + i + v * kLanes);
+            sums[v] = multiply_add(value, value, sums[v]);
+        }
+    }
+    Float8 all = splat(0);
+    for (const Float8& sum : sums) {
+        all = add(all, sum);
+    }
+    return total(all);
+}
+
+}  // namespace
+}  // namespace qb
