@@ -302,7 +302,8 @@ typedef struct qb_config {
     uint32_t warmup;
     /* Live. The most rewards, up to 64, that are summed before an estimate takes over. */
     uint32_t n_step;
-    /* Live. Updates between moves of the target network. */
+    /* Live. Updates between moves of the target network. 0 means 30, or up to 1,000 while there
+     * have been fewer than 100 new steps for each move. */
     uint32_t target_period;
     /* Live flag: steps only act and remember, and the host calls qb_brain_learn. */
     int32_t manual_learning;
@@ -311,7 +312,7 @@ typedef struct qb_config {
     /* Flag, QB_DQN: the last layer gives a state value, and each action's advantage over it. */
     int32_t duelling;
     /* Flag: floats are shifted and scaled by their mean and spread so far, so any units will do.
-     * Images are, once, by their brightness and contrast before the first update. */
+     * Images are, by the brightness and contrast of the first few thousand. */
     int32_t normalise;
     /* Flag: values are learnt in units of the largest reward so far, so any size of reward will do.
      */

@@ -78,6 +78,29 @@ def test_frames_stack_within_an_episode(frozen):
     assert stack_after(6) == [6, 6, 6, 6]
 
 
+def exposure_after(frames, channels):
+    brain = qbrain.Brain(
+        "dqn", image=(4, 4, channels), actions=2, learning="manual", batch=1, hidden=(1,)
+    )
+    agent = brain.agent()
+    for frame in frames:
+        agent.step(frame.astype(np.uint8))
+        brain.learn()
+    return brain.weights()["image_level"], brain.weights()["image_factor"]
+
+
+def test_the_exposure_outlasts_a_black_opening_and_then_stays():
+    bright = np.where(np.eye(4), 0, 200)
+    frames = [bright * 0] * 200 + [bright] * 4000 + [bright // 9] * 9000
+    assert exposure_after(frames, 1) == (200, pytest.approx(1 / 255))
+
+
+def test_planes_of_flags_reach_the_network_as_ones():
+    flags = np.stack([np.eye(4)] * 2, axis=-1)
+    assert exposure_after([flags] * 3, 2) == (0, 1)
+    assert exposure_after([flags * 255] * 3, 2) == (0, pytest.approx(1 / 255))
+
+
 def test_replay_stores_each_frame_once_as_bytes():
     brain = qbrain.Brain("dqn", image=(84, 84, 1), actions=4, epsilon=1.0, learning="manual")
     agent, frame = brain.agent(), np.zeros((84, 84), np.uint8)

@@ -2,6 +2,7 @@
 
 import threading
 
+import gymnasium
 import numpy as np
 import pytest
 
@@ -123,6 +124,17 @@ def test_the_games_units_do_not_matter(units, prize):
     corners = np.array([[-0.5, -0.5], [-0.5, 0.5], [0.5, -0.5], [0.5, 0.5]])
     assert (brain.act((corners + 10) * units, greedy=True) == (corners > 0)).all()
     assert brain.value((corners + 10) * units) == pytest.approx(0.875 * prize, rel=0.2)
+
+
+def test_many_updates_a_step_from_the_very_first_do_not_run_away():
+    """As under a time budget. No CartPole state is worth more than 100."""
+    env = gymnasium.make("CartPole-v1")
+    brain = qbrain.Brain("dqn", vector=4, actions=2, learning="manual", batch=32, hidden=(64, 64))
+    qbrain.train(
+        env, steps=3000, brain=brain, watcher=lambda report: not brain.learn(15 * report.steps)
+    )
+    assert 10 < brain.value([0, 0, 0, 0]) < 200
+    assert qbrain.evaluate(brain, env, 5).returns.mean() > 50
 
 
 def test_a_larger_reward_leaves_learnt_values_as_they_were():

@@ -129,7 +129,6 @@ void default_network_settings(qb_config& config) {
     }
     config.epsilon = {QB_LINEAR, QB_BY_STEP, 1, 0.05, 5000};
     config.n_step = 12;
-    config.target_period = 30;
     config.target_rate = 1;
     config.double_q = 1;
     config.duelling = 1;
@@ -152,7 +151,6 @@ qb_status settle_network_settings(qb_config& config) {
     QB_TRY(check_range(config.batch, "batch", 1, QB_MAX_BATCH));
     QB_TRY(check_range(config.replay_capacity, "replay_capacity", 0, QB_MAX_STATES));
     QB_TRY(check_range(config.n_step, "n_step", 1, 64));
-    QB_TRY(check_range(config.target_period, "target_period", 1, UINT32_MAX));
     QB_TRY(check_flag(config.manual_learning, "manual_learning"));
     QB_TRY(check_flag(config.double_q, "double_q"));
     QB_TRY(check_flag(config.duelling, "duelling"));

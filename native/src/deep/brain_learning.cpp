@@ -142,7 +142,13 @@ qb_status DeepBrain::write_array(qb_network_array array, const float* numbers, u
     QB_TRY(array == QB_TARGET_WEIGHTS ? start_learning() : QB_OK);
     finish_update();
     if (array == QB_SCALING) {
-        return parts_.scaling.replace(numbers);
+        QB_TRY(parts_.scaling.replace(numbers));
+    }
+    // What the host has given must not be fitted to other units.
+    parts_.scaling.keep_exposure();
+    parts_.trained = 1;
+    if (array == QB_SCALING) {
+        return QB_OK;
     }
     if (learner_) {
         parts_.network.store(numbers, learner_->lesson().optimiser.target.data());
@@ -151,7 +157,6 @@ qb_status DeepBrain::write_array(qb_network_array array, const float* numbers, u
         parts_.network.store(numbers, parts_.weights.data());
         parts_.progress.diverged = 0;
     }
-    parts_.trained = 1;
     return QB_OK;
 }
 

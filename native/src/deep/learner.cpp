@@ -32,6 +32,21 @@ qb_status Learner::create(DeepParts& parts, ThreadPool& pool) {
     return lesson_.optimiser.allocate(parts.weights);
 }
 
+bool Learner::has_earned_a_move() const {
+    constexpr uint64_t kStepsPerMove = 100;
+    constexpr uint64_t kFreeMoves = 10;
+    return moves_ < kFreeMoves + parts_->replay.total() / kStepsPerMove;
+}
+
+// A time budget can allow hundreds of updates for each new transition. A target that kept pace with
+// them would feed on its own errors before experience could correct any, so it waits for that too.
+bool Learner::target_is_due() const {
+    constexpr uint32_t kSoonest = 30;
+    constexpr uint32_t kLatest = 1000;
+    const uint32_t given = parts_->config.target_period;
+    return since_move_ >= (given != 0 ? given : has_earned_a_move() ? kSoonest : kLatest) - 1;
+}
+
 void Learner::begin(bool in_place) {
     DeepParts& parts = *parts_;
     idle_ = parts.config.frozen != 0 || parts.progress.diverged != 0 || !parts.replay.can_draw();
@@ -40,12 +55,15 @@ void Learner::begin(bool in_place) {
     }
     in_place_ = in_place;
     lesson_.config = parts.config;
-    learning_rate_ =
-        parts.schedules.alpha().at(parts.progress.pulse.steps, parts.progress.episodes);
-    if (parts.trained == 0 && parts.senses.frames() != 0) {
+    moves_target_ = target_is_due();
+    step_ = {.learning_rate =
+                 parts.schedules.alpha().at(parts.progress.pulse.steps, parts.progress.episodes),
+             .max_gradient_norm = parts.config.max_gradient_norm,
+             .target_rate = moves_target_ ? parts.config.target_rate : 0};
+    if (parts.senses.frames() != 0 && parts.scaling.wants_image_fit(parts.replay.whole())) {
         uint32_t counts[256] = {};
         parts.replay.count_levels(counts);
-        parts.scaling.fit_image(counts);
+        parts.scaling.fit_image(counts, parts.replay.whole());
     }
     if (const float factor = parts.scaling.fit_rewards(parts.trained == 0); factor != 1) {
         rescale_values(factor);
@@ -105,18 +123,12 @@ void Learner::finish() {
     if (!in_place_) {
         parts.weights.swap(spare_weights_);
     }
+    since_move_ = moves_target_ ? 0 : since_move_ + 1;
+    moves_ += moves_target_ && has_earned_a_move() ? 1 : 0;
     parts.trained = 1;
     parts.loss = scores_[Lesson::kValueLoss];
     parts.progress.pulse.note_error(
         std::min(scores_[Lesson::kError] * parts.scaling.reward_scale(), 1e30F));
-}
-
-StepSettings Learner::step_settings() const {
-    const qb_config& config = lesson_.config;
-    return {.learning_rate = learning_rate_,
-            .max_gradient_norm = config.max_gradient_norm,
-            .target_rate = config.target_rate,
-            .target_period = config.target_period};
 }
 
 Learner::Outcome Learner::advance(Lock* brain_lock) {
@@ -148,7 +160,7 @@ Learner::Outcome Learner::advance(Lock* brain_lock) {
         });
         const bool sound = !any_beyond(scores_, Lesson::kScores);
         float* const weights = parts_->weights.data();
-        lesson_.optimiser.step(runner_, step_settings(), sound, weights,
+        lesson_.optimiser.step(runner_, step_, sound, weights,
                                in_place_ ? weights : spare_weights_.data());
         runner_.once([&] {
             const Holding holding(brain_lock);
@@ -177,7 +189,7 @@ qb_status read_weights(Reader& reader, const Network& network, Array<float>& wei
 
 void Learner::write(Writer& writer) const {
     const Optimiser& optimiser = lesson_.optimiser;
-    writer(lesson_.random.state, optimiser.steps);
+    writer(lesson_.random.state, optimiser.steps, moves_, since_move_);
     for (const Array<float>* const array :
          {&optimiser.target, &optimiser.mean, &optimiser.square}) {
         write_weights(writer, parts_->network, *array);
@@ -186,7 +198,7 @@ void Learner::write(Writer& writer) const {
 
 qb_status Learner::read(Reader& reader) {
     Optimiser& optimiser = lesson_.optimiser;
-    reader(lesson_.random.state, optimiser.steps);
+    reader(lesson_.random.state, optimiser.steps, moves_, since_move_);
     QB_EXPECT(optimiser.steps <= kMaxCount, "number of updates");
     for (Array<float>* const array : {&optimiser.target, &optimiser.mean, &optimiser.square}) {
         QB_TRY(read_weights(reader, parts_->network, *array, 1e37F));

@@ -34,7 +34,8 @@ private:
     void rescale_values(float factor);
     void draw(Piece samples);
     void finish();
-    [[nodiscard]] StepSettings step_settings() const;
+    [[nodiscard]] bool has_earned_a_move() const;
+    [[nodiscard]] bool target_is_due() const;
 
     DeepParts* parts_ = nullptr;
     Runner runner_;
@@ -44,7 +45,10 @@ private:
     bool in_place_ = false;
     bool idle_ = false;
     bool has_a_lesson_ = false;
-    double learning_rate_ = 0;
+    bool moves_target_ = false;
+    uint32_t since_move_ = 0;  // updates
+    uint64_t moves_ = 0;       // those that new steps have paid for
+    StepSettings step_;
     float scores_[Lesson::kScores] = {};
 };
 

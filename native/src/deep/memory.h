@@ -45,6 +45,7 @@ public:
 
     // The transitions whose outcome is known and whose frames are all still here.
     [[nodiscard]] uint32_t whole() const { return whole_; }
+    [[nodiscard]] uint64_t total() const { return total_; }
     [[nodiscard]] bool is_full() const { return total_ >= capacity_; }
     [[nodiscard]] bool is_mostly_broken() const { return is_full() && whole_ < capacity_ / 4; }
     // Below this share, finding a whole transition could take too long.

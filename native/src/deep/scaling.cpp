@@ -21,6 +21,7 @@ bool is_reward_scale(float scale) { return scale >= kLeastRewardScale && scale <
 qb_status Scaling::create(const qb_config& config) {
     floats_ = config.vector_size;
     normalises_ = config.normalise != 0;
+    sees_planes_ = config.image_channels != 1 && config.image_channels != 3;
     scales_rewards_ = config.scale_rewards != 0;
     QB_TRY(shown_.assign(2 * floats_, 1));
     std::fill_n(shown_.data(), floats_, 0.0F);
@@ -62,11 +63,13 @@ void Scaling::apply(const uint32_t* floats, float* scaled) const {
 
 // Inputs that are all positive move a filter's weights in step, until its ReLU is dead. The median
 // centres them, and turns a flat background into zeros, which cost nothing.
-void Scaling::fit_image(const uint32_t (&counts)[256]) {
-    if (!normalises_) {
+void Scaling::fit_image(const uint32_t (&counts)[256], uint32_t frames) {
+    fitted_frames_ = frames;
+    const uint32_t total = std::accumulate(std::begin(counts), std::end(counts), 0U);
+    if (sees_planes_ && counts[1] != 0 && counts[0] + counts[1] == total) {
+        exposure_ = {0, 1};  // they are flags
         return;
     }
-    const uint32_t total = std::accumulate(std::begin(counts), std::end(counts), 0U);
     int median = 0;
     for (uint32_t passed = counts[0]; 2 * passed < total; passed += counts[median]) {
         ++median;

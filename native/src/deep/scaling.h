@@ -22,8 +22,13 @@ public:
     void apply(const uint32_t* floats, float* scaled) const;
 
     [[nodiscard]] Exposure exposure() const { return exposure_; }
+    // A game may open on a fade or a menu, so the fit is repeated while the first frames double.
+    [[nodiscard]] bool wants_image_fit(uint32_t frames) const {
+        return normalises_ && fitted_frames_ < kEnoughFrames && frames >= 2 * fitted_frames_;
+    }
     // From how often each value of a byte occurs.
-    void fit_image(const uint32_t (&counts)[256]);
+    void fit_image(const uint32_t (&counts)[256], uint32_t frames);
+    void keep_exposure() { fitted_frames_ = kEnoughFrames; }
 
     void note_reward(float reward);
     // A power of two, so that changing it loses no bits.
@@ -41,10 +46,12 @@ public:
     [[nodiscard]] qb_status read(Reader& reader);
 
 private:
+    static constexpr uint32_t kEnoughFrames = 2000;
+
     template <class Self, class Archive>
     static void describe(Self& self, Archive& archive) {
         archive(self.observed_, self.largest_reward_, self.reward_scale_, self.exposure_.level,
-                self.exposure_.factor);
+                self.exposure_.factor, self.fitted_frames_);
         archive.array(self.shown_.data(), self.shown_.size());
         archive.array(self.moments_.data(), self.moments_.size());
     }
@@ -52,10 +59,12 @@ private:
     size_t floats_ = 0;
     bool normalises_ = false;
     bool scales_rewards_ = false;
+    bool sees_planes_ = false;
     uint64_t observed_ = 0;
     float largest_reward_ = 0;
     float reward_scale_ = 1;
     Exposure exposure_;
+    uint32_t fitted_frames_ = 0;
     Array<float> shown_;     // the means, then the factors
     Array<double> moments_;  // the means, then the variances
 };

@@ -42,8 +42,6 @@ void Optimiser::plan(const StepSettings& settings, bool sound) {
     step_size_ =
         static_cast<float>(settings.learning_rate * std::sqrt(1 - power(Adam::kBeta2, steps)) /
                            (1 - power(Adam::kBeta1, steps)));
-    target_rate_ =
-        steps % settings.target_period == 0 ? static_cast<float>(settings.target_rate) : 0;
 }
 
 void Optimiser::step(Runner& runner, const StepSettings& settings, bool sound, const float* from,
@@ -55,21 +53,21 @@ void Optimiser::step(Runner& runner, const StepSettings& settings, bool sound, c
         sums_[lane] = network_kernels().sum_of_squares(&gradient[chunk.first], chunk.count);
     });
     runner.once([&] { plan(settings, sound); });
-    runner.phase(finite_ ? chunks : 0, 1, count * kWorkPerWeight,
-                 [&](uint32_t lane, uint32_t /*step*/) {
-                     // Backwards, since the end of the gradient is still in the cache.
-                     const Piece chunk(chunks - 1 - lane, kChunk, count);
-                     network_kernels().adam({.weights = from + chunk.first,
-                                             .new_weights = to + chunk.first,
-                                             .gradient = &gradient[chunk.first],
-                                             .mean = &mean[chunk.first],
-                                             .square = &square[chunk.first],
-                                             .target = &target[chunk.first],
-                                             .count = chunk.count,
-                                             .gradient_scale = gradient_scale_,
-                                             .step_size = step_size_,
-                                             .target_rate = target_rate_});
-                 });
+    runner.phase(
+        finite_ ? chunks : 0, 1, count * kWorkPerWeight, [&](uint32_t lane, uint32_t /*step*/) {
+            // Backwards, since the end of the gradient is still in the cache.
+            const Piece chunk(chunks - 1 - lane, kChunk, count);
+            network_kernels().adam({.weights = from + chunk.first,
+                                    .new_weights = to + chunk.first,
+                                    .gradient = &gradient[chunk.first],
+                                    .mean = &mean[chunk.first],
+                                    .square = &square[chunk.first],
+                                    .target = &target[chunk.first],
+                                    .count = chunk.count,
+                                    .gradient_scale = gradient_scale_,
+                                    .step_size = step_size_,
+                                    .target_rate = static_cast<float>(settings.target_rate)});
+        });
 }
 
 }  // namespace qb

@@ -10,8 +10,7 @@ namespace qb {
 struct StepSettings {
     double learning_rate = 0;
     double max_gradient_norm = 0;  // 0 for none
-    double target_rate = 0;
-    uint32_t target_period = 1;
+    double target_rate = 0;        // in this step
 };
 
 class Optimiser {
@@ -38,7 +37,6 @@ private:
     bool finite_ = true;
     float gradient_scale_ = 0;
     float step_size_ = 0;
-    float target_rate_ = 0;
 };
 
 }  // namespace qb

@@ -632,7 +632,8 @@ namespace QBrain
             set => Raw.@n_step = Guard.Unsigned(value, nameof(NStep));
         }
 
-        /// <summary>Live. Updates between moves of the target network.</summary>
+        /// <summary>Live. Updates between moves of the target network. 0 means 30, or up to
+        /// 1,000 while there have been fewer than 100 new steps for each move.</summary>
         public int TargetPeriod
         {
             get => (int)Raw.@target_period;
@@ -664,8 +665,8 @@ namespace QBrain
         }
 
         /// <summary>Flag: floats are shifted and scaled by their mean and spread so far, so any
-        /// units will do. Images are, once, by their brightness and contrast before the first
-        /// update.</summary>
+        /// units will do. Images are, by the brightness and contrast of the first few
+        /// thousand.</summary>
         public bool Normalise
         {
             get => Raw.@normalise != 0;
