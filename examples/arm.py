@@ -14,7 +14,7 @@ import qbrain
 Floats = NDArray[np.float64]
 
 BONES = np.array([0.55, 0.45])
-TURN = 40  # the most degrees that a motor turns in a tick
+PULL = 0.3  # the share of the way that a motor turns in a tick
 TICKS = 12
 REST = np.array([180.0, 180.0])
 
@@ -34,7 +34,7 @@ def reach(agent: qbrain.Agent, target: complex) -> list[Floats]:
             agent.end(reward, seen, truncated=True)
             return poses
         wanted = agent.step(seen, reward)
-        poses.append(poses[-1] + (wanted - poses[-1]).clip(-TURN, TURN))
+        poses.append(poses[-1] + PULL * (wanted - poses[-1]))
         reward = -abs(joints(poses[-1])[-1] - target)
 
 
