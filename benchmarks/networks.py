@@ -135,6 +135,14 @@ def within_a_budget(brain: qbrain.Brain) -> None:
     compare("Two threads", 1e3 * step_seconds(brain, 10), "one thread", 1e3 * before, 1.6, "ms")
 
 
+def other_kernel(brain: qbrain.Brain) -> None:
+    if qbrain.kernel() == "avx2":
+        fast = step_seconds(brain, 10)
+        qbrain.set_kernel("sse2")
+        print(f"  SSE2 takes {step_seconds(brain, 10) / fast:.0f} times as long")
+        qbrain.set_kernel(None)
+
+
 def replay_memory() -> None:
     brain = qbrain.Brain("dqn", image=(84, 84, 1), actions=4, epsilon=1.0, learning="manual")
     before = qbrain.allocated_bytes()
@@ -160,6 +168,8 @@ def main() -> None:
         brain = in_mid_training(case, env)
         with one_core():
             beside_the_peers(name, case, env, brain)
+        if name == "MinAtar":
+            other_kernel(brain)
         env.close()
     within_a_budget(brain)
     replay_memory()

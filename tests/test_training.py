@@ -56,7 +56,7 @@ def test_tile_coded_sarsa_lambda_drives_up_the_mountain():
 )
 def test_other_kinds_of_space(name, steps, least):
     env = gymnasium.make(name)
-    brain = qbrain.train(env, steps=steps)
+    brain = qbrain.train(env, "q_learning" if name == "Blackjack-v1" else "sarsa", steps)
     assert (
         qbrain.evaluate(brain, env, 5000 if name == "Blackjack-v1" else 20).returns.mean() >= least
     )

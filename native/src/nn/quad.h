@@ -67,8 +67,8 @@ QB_NOINLINE inline Floats fused_one_by_one(Floats a, Floats b, Floats c) {
 }
 
 // Rounding twice goes wrong only where the double lies midway between two floats, which shows in
-// its low 29 bits unless the floats are subnormal.
-QB_INLINE Floats multiply_add(Floats a, Floats b, Floats c) {
+// its low 29 bits unless the floats are subnormal. Inlined, it would be a third of the library.
+QB_NOINLINE inline Floats multiply_add(Floats a, Floats b, Floats c) {
     const auto lower_two = [](Floats x, Floats y, Floats z) {
         return _mm_add_pd(_mm_mul_pd(_mm_cvtps_pd(x), _mm_cvtps_pd(y)), _mm_cvtps_pd(z));
     };
