@@ -32,3 +32,10 @@
 #define QB_PREFETCH(address) static_cast<void>(address)
 #endif
 #endif
+
+// Before a loop of a fixed length: its sums then stay in registers, and its constants fold.
+#if defined(__GNUC__) || defined(__clang__)
+#define QB_UNROLLED _Pragma("GCC unroll 32")
+#else
+#define QB_UNROLLED
+#endif

@@ -19,10 +19,11 @@ QB_INLINE bool is_moderate(float number) {
 }
 QB_INLINE bool is_moderate(double number) { return std::fabs(number) <= QB_MAX_MAGNITUDE; }
 
-// For x up to 700, with a relative error below 1e-13. Anything under -700 counts as -700.
-QB_INLINE double portable_exp(double x) {
+inline constexpr double kLeastExponent = -700;
+
+// For x from kLeastExponent to 700, with a relative error below 1e-13.
+QB_INLINE double unchecked_exp(double x) {
     constexpr double kRounder = 0x1.8p52;  // adding it leaves the nearest integer in the low bits
-    x = std::max(x, -700.0);
     const double shifted = x * (1 / kLn2) + kRounder;
     const double rest = x - (shifted - kRounder) * kLn2;
     double sum = 1.0 / 39916800;
@@ -32,16 +33,16 @@ QB_INLINE double portable_exp(double x) {
     return sum * std::bit_cast<double>((std::bit_cast<uint64_t>(shifted) + 1023) << 52);
 }
 
+QB_INLINE double portable_exp(double x) { return unchecked_exp(std::max(x, kLeastExponent)); }
+
 // For positive, normal x.
-inline double portable_log(double x) {
+QB_INLINE double portable_log(double x) {
     const auto bits = std::bit_cast<uint64_t>(x);
     const auto exponent = static_cast<int>(bits >> 52) - 1023;
     const auto mantissa = std::bit_cast<double>((bits << 12 >> 12) | (uint64_t{1023} << 52));
     const double ratio = (mantissa - 1) / (mantissa + 1);
     double sum = 0;
-    for (int odd = 35; odd > 0; odd -= 2) {
-        sum = sum * (ratio * ratio) + 1.0 / odd;
-    }
+    QB_UNROLLED for (int odd = 35; odd > 0; odd -= 2) { sum = sum * (ratio * ratio) + 1.0 / odd; }
     return 2 * ratio * sum + exponent * kLn2;
 }
 

@@ -211,9 +211,9 @@ void differentiate(Runner& runner, const DeepParts& parts, Lesson& lesson) {
     lesson.think(runner, 0, learnt);
     runner.for_each(size, work, [&](uint32_t sample) { score(parts, lesson, sample); });
 
-    clear_deltas(runner, lesson.sight.features(), size);
-    lesson.thoughts[0].backward(runner, learnt, lesson.sight.features(), size,
-                                {gradient, 0, parts.network.feature_count()});
+    lesson.thoughts[0].backward(
+        runner, learnt, lesson.sight.features(), size,
+        {.gradient = gradient, .end = parts.network.feature_count(), .alone = true});
     lesson.sight.backward(runner, learnt, gradient, size);
 }
 

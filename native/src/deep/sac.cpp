@@ -1,5 +1,7 @@
 #include "deep/sac.h"
 
+#include "base/cpu.h"
+
 namespace qb::sac {
 namespace {
 
@@ -9,41 +11,78 @@ constexpr float kLeastLogSpread = -10;
 constexpr float kMostLogSpread = 2;
 constexpr double kHalfLogTwoPi = 0.9189385332046727;
 
+// exp and log are long chains, which go several times faster side by side, in loops of their own.
+constexpr uint32_t kAtOnce = 64;
+static_assert(kAtOnce >= QB_MAX_BRANCHES);
+
 // Marsaglia's polar method, which needs no sine.
 void draw_normals(Random& random, float* normals, uint32_t count) {
-    for (uint32_t i = 0; i < count;) {
-        const Draw draw = random.draw();
-        const double x = (draw.high() + 0.5) * 0x1p-31 - 1;
-        const double y = (static_cast<uint32_t>(draw.bits) + 0.5) * 0x1p-31 - 1;
-        if (const double square = x * x + y * y; square < 1) {
-            const double factor = std::sqrt(-2 * portable_log(square) / square);
-            normals[i++] = static_cast<float>(x * factor);
-            if (i < count) {
-                normals[i++] = static_cast<float>(y * factor);
-            }
+    for (uint32_t first = 0; first < count; first += 2 * kAtOnce) {
+        const uint32_t wanted = std::min(2 * kAtOnce, count - first);
+        const uint32_t pairs = (wanted + 1) / 2;
+        double x[kAtOnce];
+        double y[kAtOnce];
+        for (uint32_t i = 0; i < pairs;) {
+            const Draw draw = random.draw();
+            x[i] = (draw.high() + 0.5) * 0x1p-31 - 1;
+            y[i] = (static_cast<uint32_t>(draw.bits) + 0.5) * 0x1p-31 - 1;
+            i += x[i] * x[i] + y[i] * y[i] < 1 ? 1 : 0;
         }
+        float drawn[2 * kAtOnce];
+        run_with_best_instructions([&]() QB_INLINE_LAMBDA {
+            for (size_t i = 0; i < pairs; ++i) {
+                const double square = x[i] * x[i] + y[i] * y[i];
+                const double factor = std::sqrt(-2 * portable_log(square) / square);
+                drawn[2 * i] = static_cast<float>(x[i] * factor);
+                drawn[2 * i + 1] = static_cast<float>(y[i] * factor);
+            }
+        });
+        std::copy_n(drawn, wanted, normals + first);
     }
 }
 
-// One control: tanh(mean + spread * noise).
+// Controls, each tanh(mean + spread * noise).
 struct Squashed {
-    double deviation;  // spread * noise
-    double action;
-    double log_chance;
+    size_t count = 0;
+    double mean[kAtOnce];
+    double log_spread[kAtOnce];
+    double noise[kAtOnce];
+    double deviation[kAtOnce];  // spread * noise
+    double action[kAtOnce];
+    double log_chance[kAtOnce];
 
-    Squashed(float mean, float log_spread, float noise) {
-        // In this order, so that a NaN from overflow becomes a number.
-        const double kept = std::min(kMostLogSpread, std::max(kLeastLogSpread, log_spread));
-        deviation = portable_exp(kept) * static_cast<double>(noise);
-        const double unbounded =
-            std::min(1e30, std::max(-1e30, static_cast<double>(mean) + deviation));
-        const double size = std::fabs(unbounded);
-        const double tail = portable_exp(-2 * size);
-        action = std::copysign((1 - tail) / (1 + tail), unbounded);
-        // The logarithm of 1 - action^2, which stays exact where the action rounds to 1.
-        const double log_slope = 2 * (kLn2 - size - portable_log(1 + tail));
-        log_chance = -0.5 * static_cast<double>(noise) * static_cast<double>(noise) - kept -
-                     kHalfLogTwoPi - log_slope;
+    void add(const float* outputs, const float* normals, uint32_t controls) {
+        for (uint32_t i = 0; i < controls; ++i, ++count) {
+            mean[count] = outputs[i];
+            // In this order, so that a NaN from overflow becomes a number.
+            log_spread[count] =
+                std::min(kMostLogSpread, std::max(kLeastLogSpread, outputs[controls + i]));
+            noise[count] = normals[i];
+        }
+    }
+
+    void work_out() {
+        run_with_best_instructions([this]() QB_INLINE_LAMBDA {
+            const size_t total = count;
+            double unbounded[kAtOnce];
+            double exponent[kAtOnce];
+            for (size_t i = 0; i < total; ++i) {
+                deviation[i] = unchecked_exp(log_spread[i]) * noise[i];
+            }
+            for (size_t i = 0; i < total; ++i) {
+                unbounded[i] = std::min(1e30, std::max(-1e30, mean[i] + deviation[i]));
+                exponent[i] = std::max(-2 * std::fabs(unbounded[i]), kLeastExponent);
+            }
+            for (size_t i = 0; i < total; ++i) {
+                const double tail = unchecked_exp(exponent[i]);
+                action[i] = std::copysign((1 - tail) / (1 + tail), unbounded[i]);
+                // The logarithm of 1 - action^2, which stays exact where the action rounds to 1.
+                const double log_slope =
+                    2 * (kLn2 - std::fabs(unbounded[i]) - portable_log(1 + tail));
+                log_chance[i] =
+                    -0.5 * noise[i] * noise[i] - log_spread[i] - kHalfLogTwoPi - log_slope;
+            }
+        });
     }
 };
 
@@ -101,10 +140,15 @@ private:
     void try_the_actor(uint32_t first_noise) {
         first_noise_ = first_noise;
         lesson_.think(runner_, kActor, parts_.weights.data());
-        for_each_sample(&Update::present_actors_action);
+        const uint32_t group = kAtOnce / controls_;
+        runner_.for_each(pieces(size_, group), uint64_t{kAtOnce} * 1000,
+                         [&](uint32_t index) { present_actors_actions({index, group, size_}); });
     }
 
     void ask_the_critics(const float* weights) {
+        runner_.for_each(size_, kPanel, [&](uint32_t sample) {
+            features_.mark(sample, first_control_, controls_);
+        });
         for (const uint32_t critic : kCritics) {
             lesson_.think(runner_, critic, weights);
         }
@@ -126,25 +170,29 @@ private:
     }
 
     // The deviations wait in the actor's deltas for score_actor.
-    void present_actors_action(uint32_t sample) {
+    void present_actors_actions(Piece samples) {
         Tensor& actor = lesson_.thoughts[kActor].outputs();
-        const float* const outputs = actor.row(sample);
-        double log_chance = 0;
-        for (uint32_t i = 0; i < controls_; ++i) {
-            const Squashed control(outputs[i], outputs[controls_ + i],
-                                   lesson_.noise[sample][first_noise_ + i]);
-            features_.row(sample)[first_control_ + i] = static_cast<float>(control.action);
-            actor.deltas_of(sample)[controls_ + i] = static_cast<float>(control.deviation);
-            log_chance += control.log_chance;
+        Squashed squashed;
+        for (uint32_t sample = samples.first; sample < samples.end(); ++sample) {
+            squashed.add(actor.row(sample), lesson_.noise[sample] + first_noise_, controls_);
         }
-        features_.mark(sample, first_control_, controls_);
-        lesson_.targets[sample] = static_cast<float>(log_chance);
+        squashed.work_out();
+        for (uint32_t sample = samples.first, place = 0; sample < samples.end(); ++sample) {
+            double log_chance = 0;
+            for (uint32_t i = 0; i < controls_; ++i, ++place) {
+                features_.row(sample)[first_control_ + i] =
+                    static_cast<float>(squashed.action[place]);
+                actor.deltas_of(sample)[controls_ + i] =
+                    static_cast<float>(squashed.deviation[place]);
+                log_chance += squashed.log_chance[place];
+            }
+            lesson_.targets[sample] = static_cast<float>(log_chance);
+        }
     }
 
     void present_action_taken(uint32_t sample) {
         std::memcpy(features_.row(sample) + first_control_, lesson_.actions[sample],
                     controls_ * sizeof(float));
-        features_.mark(sample, first_control_, controls_);
     }
 
     void aim(uint32_t sample) {
@@ -235,9 +283,11 @@ void choose(const DeepParts& parts, const Choosing& choosing, const float* outpu
         Random random{choosing.draw.bits};
         draw_normals(random, noise, controls);
     }
+    Squashed squashed;
+    squashed.add(outputs, noise, controls);
+    squashed.work_out();
     for (uint32_t i = 0; i < controls; ++i) {
-        action[i] = std::bit_cast<uint32_t>(
-            static_cast<float>(Squashed(outputs[i], outputs[controls + i], noise[i]).action));
+        action[i] = std::bit_cast<uint32_t>(static_cast<float>(squashed.action[i]));
     }
 }
 

@@ -57,6 +57,7 @@ struct PassBack : Backward {
     const float* weights;
     float* input_deltas;
     bool through_zeros;  // the inputs do not come from a ReLU
+    bool starts;         // overwrites the deltas instead
 };
 
 // Adds to the weights' gradient, for up to kBlock rows.
@@ -112,7 +113,7 @@ struct NetworkKernels {
     void (*head_forward)(const Head&);
     void (*head_backward)(const Head&);
     void (*adam)(const Adam&);
-    // Finds the deltas of up to kBlock rows that are not zero, both ways round.
+    // Finds the deltas of up to kBlock rows that are not zero, either way round or both.
     void (*survey)(const Backward&, uint64_t* live_outputs, uint64_t* live_rows);
     void (*add_rows)(const float* values, const uint32_t* offsets, uint32_t rows, uint32_t width,
                      float* sums);

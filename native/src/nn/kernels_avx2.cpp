@@ -56,8 +56,8 @@ QB_INLINE Float8 where_above(Float8 tested, Float8 bound, Float8 kept) {
 QB_INLINE __m256 not_zero(Float8 a) {
     return _mm256_cmp_ps(a.all, _mm256_setzero_ps(), _CMP_NEQ_UQ);
 }
-QB_INLINE uint8_t marks_of(Float8 a) {
-    return static_cast<uint8_t>(_mm256_movemask_ps(not_zero(a)));
+QB_INLINE uint64_t marks_of(Float8 a) {
+    return static_cast<uint32_t>(_mm256_movemask_ps(not_zero(a)));
 }
 
 QB_INLINE float total(Float8 a) {

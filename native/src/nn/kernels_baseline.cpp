@@ -51,8 +51,8 @@ QB_INLINE Float8 where_above(Float8 tested, Float8 bound, Float8 kept) {
     return by_halves<quad::where_above>(tested, bound, kept);
 }
 
-QB_INLINE uint8_t marks_of(Float8 a) {
-    return static_cast<uint8_t>(quad::marks_of(a.low) | quad::marks_of(a.high) << 4);
+QB_INLINE uint64_t marks_of(Float8 a) {
+    return static_cast<uint32_t>(quad::marks_of(a.low) | quad::marks_of(a.high) << 4);
 }
 
 QB_INLINE float total(Float8 a) {

@@ -17,13 +17,13 @@ public:
           blocks_(pieces(rows_, kBlock)),
           panels_(pieces(layer.width, kPanel)) {}
 
-    void survey(bool passes_back) const {
+    void survey(Wanted wanted) const {
         runner_.for_each(blocks_ * panels_, uint64_t{kBlock} * kPanel * 16, [&](uint32_t index) {
             const Piece block(index / panels_, kBlock, rows_);
             const Piece panel(index % panels_, kPanel, layer_.width);
-            network_kernels().survey(job(block, panel, 0, 0),
-                                     passes_back ? live_outputs(block, panel) : nullptr,
-                                     live_rows(block, panel));
+            network_kernels().survey(
+                job(block, panel, 0, 0), wanted.end != 0 ? live_outputs(block, panel) : nullptr,
+                wanted.gradient != nullptr ? live_rows(block, panel) : nullptr);
         });
     }
 
@@ -77,10 +77,10 @@ public:
             const Piece inputs(chunk % per_run, kBlock, wanted.end - first);
             const Piece panel(step % panels_, kPanel, layer_.width);
             const size_t place = size_t{run} * layer_.run_pitch + first + inputs.first;
-            network_kernels().pass_back({job(rows, panel, place, inputs.count),
-                                         live_outputs(rows, panel),
-                                         weights + weights_at(panel, run, first + inputs.first),
-                                         &before_.deltas[place], wanted.through_zeros});
+            network_kernels().pass_back(
+                {job(rows, panel, place, inputs.count), live_outputs(rows, panel),
+                 weights + weights_at(panel, run, first + inputs.first), &before_.deltas[place],
+                 wanted.through_zeros, wanted.alone && panel.first == 0});
         };
         runner_.phase(owners * (dense ? chunks : 1), panels_ * parts * (dense ? 1 : chunks),
                       uint64_t{rows_} * layer_.runs * (wanted.end - first) * layer_.width, task);
@@ -152,7 +152,7 @@ void clear_deltas(Runner& runner, Tensor& tensor, uint32_t samples) {
 void layer_backward(Runner& runner, const Layer& layer, const float* weights, Tensor& before,
                     const Tensor& after, uint32_t samples, Wanted wanted, Survey& survey) {
     const LayerBackward pass(runner, layer, before, after, samples, survey);
-    pass.survey(wanted.end != 0);
+    pass.survey(wanted);
     if (wanted.gradient != nullptr) {
         pass.add_up_gradient(wanted.gradient);
     }

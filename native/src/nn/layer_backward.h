@@ -14,6 +14,7 @@ struct Wanted {
     uint32_t first = 0;
     uint32_t end = 0;
     bool through_zeros = false;
+    bool alone = false;  // for a dense layer: no other adds to those deltas, so they are replaced
 };
 
 // Room to note which of a layer's deltas are not zero.

@@ -184,8 +184,7 @@ void Thought::backward(Runner& runner, const float* weights, Tensor& inputs, uin
     head_backward(runner, layers_[last], weights, tensors_[last - 1], outputs(), samples,
                   wanted.gradient);
     for (size_t i = last - 1; i > 0; --i) {
-        clear_deltas(runner, tensors_[i - 1], samples);
-        const Wanted all{wanted.gradient, 0, layers_[i].run_length};
+        const Wanted all{.gradient = wanted.gradient, .end = layers_[i].run_length, .alone = true};
         layer_backward(runner, layers_[i], weights, tensors_[i - 1], tensors_[i], samples, all,
                        survey_);
     }

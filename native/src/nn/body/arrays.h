@@ -40,7 +40,7 @@ void adam(const Adam& given) {
 
 void mark(const float* values, size_t count, uint8_t* marks) {
     for (size_t i = 0; i < count; i += kLanes) {
-        marks[i / kLanes] = marks_of(load(values + i));
+        marks[i / kLanes] = static_cast<uint8_t>(marks_of(load(values + i)));
     }
 }
 

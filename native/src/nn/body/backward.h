@@ -32,15 +32,26 @@ void find_live_rows(const float* values, const uint32_t* offsets, uint32_t rows,
     for_width<LiveRows>(whole_vectors(count), values, offsets, rows, live);
 }
 
-void survey(const Backward& job, uint64_t* live_outputs, uint64_t* live_rows) {
-    find_live_rows(job.output_deltas, job.output_offsets, job.rows, job.width, live_rows);
-    for (size_t row = 0; live_outputs != nullptr && row < job.rows; ++row) {
-        uint64_t live = 0;
-        for (size_t first = 0; first < job.width; first += kLanes) {
-            live |= uint64_t{marks_of(load(job.output_deltas + job.output_offsets[row] + first))}
-                    << first;
+template <size_t Vectors>
+struct LiveOutputs {
+    static void run(const float* values, const uint32_t* offsets, uint32_t rows, uint64_t* live) {
+        for (size_t row = 0; row < rows; ++row) {
+            uint64_t marks = 0;
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                marks |= marks_of(load(values + offsets[row] + v * kLanes)) << (v * kLanes);
+            }
+            live[row] = marks;
         }
-        live_outputs[row] = live;
+    }
+};
+
+void survey(const Backward& job, uint64_t* live_outputs, uint64_t* live_rows) {
+    if (live_rows != nullptr) {
+        find_live_rows(job.output_deltas, job.output_offsets, job.rows, job.width, live_rows);
+    }
+    if (live_outputs != nullptr) {
+        for_width<LiveOutputs>(job.width, job.output_deltas, job.output_offsets, job.rows,
+                               live_outputs);
     }
 }
 
@@ -58,17 +69,25 @@ struct PassBackTile {
             deltas[r] = job.output_deltas + job.output_offsets[row + r];
             live |= job.live_outputs[row + r];
         }
-        if (live == 0) {
+        if (live == 0 && !job.starts) {
             return;
         }
         add_live_products<Width>(sums, deltas, transposed + column, live);
         const Float8 bound = splat(job.through_zeros ? -std::numeric_limits<float>::infinity() : 0);
         QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
             const size_t place = job.input_offsets[row + r] + column;
+            const float* const inputs = job.inputs + place;
+            float* const passed = job.input_deltas + place;
             QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-                float* const delta = job.input_deltas + place + v * kLanes;
-                store(delta, add(load(delta), where_above(load(job.inputs + place + v * kLanes),
-                                                          bound, sums[r][v])));
+                sums[r][v] = where_above(load(inputs + v * kLanes), bound, sums[r][v]);
+            }
+            if (!job.starts) {
+                QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                    sums[r][v] = add(load(passed + v * kLanes), sums[r][v]);
+                }
+            }
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
+                store(passed + v * kLanes, sums[r][v]);
             }
         }
     }

@@ -38,11 +38,15 @@ struct ForwardTile {
         }
         QB_UNROLLED for (size_t r = 0; r < Rows; ++r) {
             const size_t place = job.output_offsets[row + r] + column;
-            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
-                if (job.output_marks != nullptr) {
+            if (job.output_marks != nullptr) {
+                uint64_t marks = 0;
+                QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
                     sums[r][v] = at_least(sums[r][v], splat(0));
-                    job.output_marks[place / kLanes + v] = marks_of(sums[r][v]);
+                    marks |= marks_of(sums[r][v]) << (v * kLanes);
                 }
+                std::memcpy(job.output_marks + place / kLanes, &marks, Vectors);
+            }
+            QB_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
                 store(job.outputs + place + v * kLanes, sums[r][v]);
             }
         }
@@ -57,7 +61,7 @@ struct ForwardPanel {
             live[r] = marks_from(job.input_marks, job.input_offsets[r] + job.first_input) &
                       lowest_bits(std::min(kBlock, job.run_length));
         }
-        if (job.runs != 1 || job.rows < kTileRows || go_together(live[0], live[1], live[2])) {
+        if (job.runs != 1 || go_together(live[0], live[1], live[2])) {
             cover_with_tiles<Vectors>(ForwardTile<Vectors * kLanes>{job}, job.rows, true);
             return;
         }
@@ -71,12 +75,11 @@ struct ForwardPanel {
             tile.job.output_marks = first + kBlock >= job.run_length ? job.output_marks : nullptr;
             // Each row fetches a share of the weights that come next.
             constexpr size_t kChunk = kBlock * Vectors * kLanes;
-            const size_t share = job.rows >= 16 ? kChunk / job.rows : 0;
+            const size_t left = job.weights_left - first * Vectors * kLanes;
+            const size_t share = job.rows >= 16 && left >= 2 * kChunk ? kChunk / job.rows : 0;
             for (size_t row = 0; row < job.rows; ++row) {
                 for (size_t i = 0; i < share; i += kLineFloats) {
-                    QB_PREFETCH(tile.job.weights +
-                                std::min(kChunk + row * share + i,
-                                         job.weights_left - first * Vectors * kLanes));
+                    QB_PREFETCH(tile.job.weights + kChunk + row * share + i);
                 }
                 tile.template run<1, Vectors>(row, 0);
             }

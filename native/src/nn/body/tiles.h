@@ -1,13 +1,6 @@
 // What the kernels share: tiles of sums that stay in registers, and the masks of what to visit.
 #pragma once
 
-// A tile's sums stay in registers only if its loops are unrolled.
-#if defined(__GNUC__) || defined(__clang__)
-#define QB_UNROLLED _Pragma("GCC unroll 8")
-#else
-#define QB_UNROLLED
-#endif
-
 namespace qb {
 namespace {
 
