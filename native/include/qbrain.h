@@ -609,7 +609,7 @@ enum { QB_UNLIMITED = 2147483647 };
  * (optional) how many. To return in time it pauses in the middle of one, which the next call
  * carries on. It does nothing while the brain is frozen or has no transition to learn from. On a
  * shared brain it can run on a thread of its own: other threads then step with the weights of the
- * last finished update, and wait at most while one transition is copied. */
+ * last finished update, and wait only while it begins, copies a few transitions or ends. */
 QB_API qb_status qb_brain_learn(qb_brain brain, uint32_t updates, double seconds,
                                 uint32_t* finished);
 

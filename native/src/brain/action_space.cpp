@@ -99,13 +99,16 @@ int32_t ActionSpace::imposed(const qb_batch& batch, size_t entry) const {
     return combination;
 }
 
+void ActionSpace::pack_flags(const uint8_t* mask, uint32_t count, uint32_t* bits) {
+    for (uint32_t first = 0; first < count; first += 32) {
+        const uint32_t here = std::min(count - first, 32U);
+        bits[first / 32] = mask != nullptr ? pack_word(mask + first, here) : ~0U >> (32 - here);
+    }
+}
+
 void ActionSpace::pack_mask(const uint8_t* mask, uint32_t* bits) const {
     if (mask == nullptr || branch_count_ == 1) {
-        for (uint32_t first = 0; first < combinations_; first += 32) {
-            const uint32_t count = std::min(combinations_ - first, 32U);
-            bits[first / 32] =
-                mask != nullptr ? pack_word(mask + first, count) : ~0U >> (32 - count);
-        }
+        pack_flags(mask, combinations_, bits);
         return;
     }
     // Each branch in turn, last first, repeats the set so far once for each action it allows.

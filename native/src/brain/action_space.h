@@ -43,6 +43,9 @@ public:
     void report_words(const uint32_t* words, const qb_batch& batch, size_t entry) const;
     [[nodiscard]] bool holds_words(const uint32_t* words) const;
 
+    // One bit for each of `count` flags. A null mask allows all.
+    static void pack_flags(const uint8_t* mask, uint32_t count, uint32_t* bits);
+
     // For up to 32 actions of one branch.
     static QB_INLINE uint32_t pack_word(const uint8_t* mask, uint32_t count) {
         uint32_t bits = 0;

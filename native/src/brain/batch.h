@@ -42,6 +42,15 @@ inline qb_batch batch_of_one(const qb_agent& agent, const float& reward, const u
     return batch;
 }
 
+// The same for a step with an index or key.
+inline qb_batch step_of_one(const qb_agent& agent, const uint64_t& state, const float& reward,
+                            const uint8_t* mask, int32_t* actions) {
+    qb_batch batch = batch_of_one(agent, reward, mask);
+    batch.states = &state;
+    batch.actions = actions;
+    return batch;
+}
+
 // A copy with only the observations, for calls that ignore the other arrays.
 qb_batch observations_of(const qb_batch& batch);
 

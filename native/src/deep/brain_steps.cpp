@@ -24,13 +24,8 @@ qb_status DeepBrain::prepare_end(qb_agent handle, uint32_t players) {
 
 const uint32_t* DeepBrain::pack_mask(const qb_batch& batch, size_t entry) {
     const uint32_t size = parts_.actions.mask_size();
-    for (uint32_t word = 0; word < mask_.size(); ++word) {
-        const Piece actions(word, 32, size);
-        mask_[word] =
-            batch.masks == nullptr
-                ? ~0U >> (32 - actions.count)
-                : ActionSpace::pack_word(batch.masks + entry * size + actions.first, actions.count);
-    }
+    ActionSpace::pack_flags(batch.masks != nullptr ? batch.masks + entry * size : nullptr, size,
+                            mask_.data());
     return mask_.data();
 }
 
@@ -185,10 +180,7 @@ qb_status DeepBrain::step(const qb_batch& batch) {
 qb_status DeepBrain::step_one(qb_agent handle, uint64_t state, float reward, const uint8_t* mask,
                               int32_t* actions) {
     QB_REQUIRE_POINTER(actions);
-    qb_batch batch = batch_of_one(handle, reward, mask);
-    batch.states = &state;
-    batch.actions = actions;
-    return step(batch);
+    return step(step_of_one(handle, state, reward, mask, actions));
 }
 
 qb_status DeepBrain::act(const qb_batch& batch, bool greedy) {

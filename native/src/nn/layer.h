@@ -10,6 +10,9 @@ constexpr uint64_t round_up(uint64_t count, uint64_t unit) {
     return (count + unit - 1) / unit * unit;
 }
 
+// After each sample of an image, so that reading past its marks meets no other thread's.
+inline constexpr uint32_t kImageGap = kBlock + kLanes;
+
 // One row of numbers for each sample. Images are stored row by row, channels last.
 struct Tensor {
     Array<float> values;

@@ -141,10 +141,7 @@ qb_status Survey::reserve(const Layer& layer, uint32_t samples) {
 }
 
 void clear_deltas(Runner& runner, Tensor& tensor, uint32_t samples) {
-    const uint64_t work = uint64_t{tensor.pitch} * kLanes;
-    const uint32_t group = items_per_task(work);
-    runner.phase(pieces(samples, group), 1, samples * work, [&](uint32_t lane, uint32_t /*step*/) {
-        const Piece rows(lane, group, samples);
+    runner.for_each_piece(samples, uint64_t{tensor.pitch} * kLanes, [&](Piece rows) {
         std::fill_n(tensor.deltas_of(rows.first), size_t{rows.count} * tensor.pitch, 0.0F);
     });
 }

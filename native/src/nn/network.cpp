@@ -23,8 +23,7 @@ qb_status Network::add_convolutions(const qb_config& config) {
         layer.groups = kernel * kernel;
         layer.channels = channels;
         layer.channel_pitch = channel_pitch;
-        // With a gap, so that reading past one sample's marks meets no other thread's.
-        layer.input_pitch = Tensor::pitch_for(uint64_t{height} * layer.run_pitch + kBlock + kLanes);
+        layer.input_pitch = Tensor::pitch_for(uint64_t{height} * layer.run_pitch + kImageGap);
         height = (height - kernel) / stride + 1;
         width = (width - kernel) / stride + 1;
         channels = layer.shown.outputs;

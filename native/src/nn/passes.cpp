@@ -170,12 +170,10 @@ void Thought::forward(Runner& runner, const float* weights, const Tensor& inputs
                       samples);
     }
     const Layer& head = layers_[last];
-    const uint32_t group = items_per_task(head.work());
-    runner.phase(
-        pieces(samples, group), 1, samples * head.work(), [&](uint32_t lane, uint32_t /*step*/) {
-            network_kernels().head_forward(
-                head_job(head, weights, tensors_[last - 1], outputs(), {lane, group, samples}));
-        });
+    runner.for_each_piece(samples, head.work(), [&](Piece rows) {
+        network_kernels().head_forward(
+            head_job(head, weights, tensors_[last - 1], outputs(), rows));
+    });
 }
 
 void Thought::backward(Runner& runner, const float* weights, Tensor& inputs, uint32_t samples,

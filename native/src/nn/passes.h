@@ -19,22 +19,18 @@ public:
     template <class Fill>
     void forward(Runner& runner, const float* weights, uint32_t samples, const Fill& fill) {
         if (layers_.empty()) {
-            const uint64_t work = features().pitch * uint64_t{kLanes};
-            const uint32_t group = items_per_task(work);
-            runner.phase(pieces(samples, group), 1, samples * work,
-                         [&](uint32_t lane, uint32_t /*step*/) {
-                             const Piece rows(lane, group, samples);
-                             for (uint32_t sample = rows.first; sample < rows.end(); ++sample) {
-                                 fill(sample);
-                             }
-                             features().mark(rows.first, 0, size_t{rows.count} * features().pitch);
-                         });
+            runner.for_each_piece(samples, features().pitch * uint64_t{kLanes}, [&](Piece rows) {
+                for (uint32_t sample = rows.first; sample < rows.end(); ++sample) {
+                    fill(sample);
+                }
+                features().mark(rows.first, 0, size_t{rows.count} * features().pitch);
+            });
             return;
         }
         runner.phase(samples, steps_ + 1, samples * work_, [&](uint32_t sample, uint32_t step) {
             if (step == 0) {
                 fill(sample);
-                image().mark(sample, 0, image().pitch - kBlock - kLanes);
+                image().mark(sample, 0, image().pitch - kImageGap);
                 features().mark(sample, feature_count_, features().pitch - feature_count_);
             } else {
                 convolve(weights, sample, step - 1);

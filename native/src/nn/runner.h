@@ -43,8 +43,7 @@ public:
     void use(ThreadPool* pool) { pool_ = pool; }
 
     // Phases pause before a task that would probably end after `deadline`. If one is `owed`, it
-    // runs
-    // whatever the time, so that any budget makes progress.
+    // runs whatever the time, so that any budget makes progress.
     void set_deadline(int64_t deadline, bool owed = true) {
         deadline_ = deadline;
         owes_a_task_ = owed;
@@ -97,12 +96,18 @@ public:
         phase(1, 1, 0, [&task](uint32_t /*lane*/, uint32_t /*step*/) { task(); });
     }
 
-    // Calls visit(item) for `count` independent items of `work` each.
+    // Calls visit(piece) for task-sized pieces of `count` independent items of `work` each.
+    template <class Visit>
+    void for_each_piece(uint32_t count, uint64_t work, const Visit& visit) {
+        const uint32_t size = items_per_task(work);
+        phase(pieces(count, size), 1, count * work,
+              [&](uint32_t lane, uint32_t /*step*/) { visit(Piece(lane, size, count)); });
+    }
+
+    // The same with visit(item).
     template <class Visit>
     void for_each(uint32_t count, uint64_t work, const Visit& visit) {
-        const uint32_t size = items_per_task(work);
-        phase(pieces(count, size), 1, count * work, [&](uint32_t lane, uint32_t /*step*/) {
-            const Piece piece(lane, size, count);
+        for_each_piece(count, work, [&](Piece piece) {
             for (uint32_t item = piece.first; item < piece.end(); ++item) {
                 visit(item);
             }

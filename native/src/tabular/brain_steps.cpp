@@ -176,10 +176,7 @@ qb_status TableBrain::step_one_with_checks(qb_agent handle, uint64_t state, floa
         return QB_OK;
     }
     // A new key, several branches, or a mistake to put into words.
-    qb_batch batch = batch_of_one(handle, reward, mask);
-    batch.states = &state;
-    batch.actions = actions;
-    return step(batch);
+    return step(step_of_one(handle, state, reward, mask, actions));
 }
 
 qb_status TableBrain::act(const qb_batch& batch, bool greedy) {
